@@ -11,7 +11,7 @@ from eventstore.errors import NotFound, StoreError, UsageError
 from eventstore.evidence.bundles import Reader, begins_bundle
 from eventstore.store import Store
 
-from .memory import MemoryStore
+from .stores.memory import MemoryStore
 
 Location = str | os.PathLike[str]
 

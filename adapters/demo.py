@@ -13,10 +13,10 @@ from typing import Any
 from eventstore.budgets.amounts import Budget
 from eventstore.errors import Error
 from eventstore.evidence.verifying import Verified
-from eventstore.harness.agent import Agent
-from eventstore.harness.context import ToolContext
+from eventstore.harness.agents.agent import Agent
 from eventstore.harness.testing import ScriptedModel, call, think
-from eventstore.harness.tools import tool
+from eventstore.harness.tools.context import ToolContext
+from eventstore.harness.tools.tool import tool
 from eventstore.journal import Journal
 from eventstore.runs.fold import Run
 from eventstore.usage import Price

@@ -10,8 +10,8 @@ import msgspec
 from eventstore.core import Core
 from eventstore.driving import attend
 from eventstore.errors import Error
-from eventstore.harness.model import Model
-from eventstore.harness.registry import Registry
+from eventstore.harness.models.model import Model
+from eventstore.harness.registry.registry import Registry
 from eventstore.journal import AnyJournal
 from eventstore.messages import Setup
 from eventstore.migrations.names import HEAD

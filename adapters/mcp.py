@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 from eventstore.errors import Error, UsageError
-from eventstore.harness.tools import Tool
+from eventstore.harness.tools.tool import Tool
 from eventstore.messages import as_text
 
 from .versions import require

@@ -11,10 +11,10 @@ from eventstore.migrations.names import Names
 from eventstore.store import Store
 
 from .bundles import is_bundle, open_bundle
-from .memory import MemoryStore
 from .sql.server import ServerPool
 from .sql.sqlite_file import FilePool, SqliteFileStore
 from .sql.store import SqlStore
+from .stores.memory import MemoryStore
 
 Location = str | os.PathLike[str]
 
@@ -46,7 +46,7 @@ def open_store(
     if is_bundle(path):
         return open_bundle(path)
     if path.suffix.lower() == ".jsonl":
-        from .jsonl import JsonlStore  # It needs fcntl, which Windows lacks.
+        from .stores.jsonl import JsonlStore  # It needs fcntl, which Windows lacks.
 
         return JsonlStore(path, create, timeout)
     return SqliteFileStore(FilePool(path, create, timeout), names)

@@ -13,8 +13,8 @@ from eventstore.harness.graphs.context import NodeContext
 from eventstore.harness.graphs.graph import Graph
 from eventstore.harness.graphs.nodes import Command
 from eventstore.harness.graphs.steps import SNAPSHOT_EVENTS
-from eventstore.harness.runnable import Runnable
-from eventstore.harness.worker import Worker
+from eventstore.harness.running.runnable import Runnable
+from eventstore.harness.workers.worker import Worker
 from eventstore.runs.graph_events import END
 from eventstore.runs.pending import Approve
 

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from eventstore.harness import middleware as m
-from eventstore.harness.agent import Agent
-from eventstore.harness.limits import Limits
-from eventstore.harness.model import ModelError
+from eventstore.harness.agents.agent import Agent
+from eventstore.harness.middleware import hooks as m
+from eventstore.harness.models.model import ModelError
+from eventstore.harness.running.limits import Limits
 from eventstore.harness.testing import Entry, ScriptedModel, call
-from eventstore.harness.tools import Tool, tool
+from eventstore.harness.tools.tool import Tool, tool
 from eventstore.journal import AnyJournal
 from eventstore.messages import Message, ToolCall
 from eventstore.runs.state import Run

@@ -13,7 +13,7 @@ import anyio
 import msgspec
 
 from eventstore.exact import freeze, thaw
-from eventstore.harness.model import Completion, Conversation, Model, ModelError
+from eventstore.harness.models.model import Completion, Conversation, Model, ModelError
 from eventstore.messages import (
     Message,
     ModelInfo,

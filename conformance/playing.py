@@ -2,8 +2,8 @@
 
 from typing import Unpack
 
-from eventstore.harness.agent import Agent
-from eventstore.harness.runnable import RunOptions
+from eventstore.harness.agents.agent import Agent
+from eventstore.harness.running.runnable import RunOptions
 from eventstore.journal import AnyJournal, AsyncJournal
 from eventstore.runs.pending import Approve
 from eventstore.runs.state import Run

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eventstore.driving import attend
-from eventstore.harness import arguments, concurrency
-from eventstore.harness import middleware as m
-from eventstore.harness.agent import Agent
-from eventstore.harness.exposure import UNCLASSIFIED
+from eventstore.harness import concurrency
+from eventstore.harness.agents.agent import Agent
+from eventstore.harness.middleware import hooks as m
 from eventstore.harness.testing import ScriptedModel
-from eventstore.harness.tools import Tool
-from eventstore.harness.workspace import Workspaces
+from eventstore.harness.tools import arguments
+from eventstore.harness.tools.exposure import UNCLASSIFIED
+from eventstore.harness.tools.tool import Tool
+from eventstore.harness.tools.workspace import Workspaces
 from eventstore.journal import AnyJournal
 from eventstore.messages import ToolCall
 from eventstore.runs import events as e

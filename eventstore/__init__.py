@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .adapters.bundles import open_bundle as open_bundle
-    from .adapters.catalog import CatalogEntry as CatalogEntry
-    from .adapters.catalog import model_catalog as model_catalog
+    from .adapters.catalog.models import CatalogEntry as CatalogEntry
+    from .adapters.catalog.models import model_catalog as model_catalog
+    from .adapters.catalog.prices import cost_of as cost_of
     from .adapters.connect import aconnect as aconnect
     from .adapters.connect import amigrate as amigrate
     from .adapters.connect import connect as connect
     from .adapters.connect import migrate as migrate
-    from .adapters.directories import DirectoryWorkspaces as DirectoryWorkspaces
     from .adapters.health import check_health as check_health
-    from .adapters.memory import MemoryStore as MemoryStore
-    from .adapters.prices import cost_of as cost_of
     from .adapters.providers.anthropic import Anthropic as Anthropic
     from .adapters.providers.chat import OpenAIChat as OpenAIChat
     from .adapters.providers.discovery import served_models as served_models
     from .adapters.providers.responses import OpenAIResponses as OpenAIResponses
     from .adapters.sql.connection import Connection as Connection
-    from .adapters.worktrees import GitWorkspaces as GitWorkspaces
+    from .adapters.stores.memory import MemoryStore as MemoryStore
+    from .adapters.workspaces.directories import DirectoryWorkspaces as DirectoryWorkspaces
+    from .adapters.workspaces.worktrees import GitWorkspaces as GitWorkspaces
     from .appending import Append as Append
     from .boards.api import Board as Board
     from .boards.cards import Card as Card
@@ -61,12 +61,9 @@ if TYPE_CHECKING:
     from .events import RawEvent as RawEvent
     from .evidence.attestations import Attestation as Attestation
     from .evidence.verifying import Verified as Verified
-    from .harness.agent import Agent as Agent
-    from .harness.built_in import EarlyExit as EarlyExit
-    from .harness.built_in import Retries as Retries
-    from .harness.built_in import Timeouts as Timeouts
-    from .harness.caching import ResponseCache as ResponseCache
-    from .harness.context import ToolContext as ToolContext
+    from .harness.agents.agent import Agent as Agent
+    from .harness.agents.subagents import Subagents as Subagents
+    from .harness.agents.supervising import subagent_tools as subagent_tools
     from .harness.graphs.context import NodeContext as NodeContext
     from .harness.graphs.dispatcher import Dispatcher as Dispatcher
     from .harness.graphs.fan_out import FanOut as FanOut
@@ -75,37 +72,40 @@ if TYPE_CHECKING:
     from .harness.graphs.nodes import Command as Command
     from .harness.graphs.parallel_agents import AgentTask as AgentTask
     from .harness.graphs.parallel_agents import ParallelAgents as ParallelAgents
-    from .harness.handlers import TaskContext as TaskContext
-    from .harness.handlers import TaskStopped as TaskStopped
-    from .harness.limits import Limits as Limits
-    from .harness.middleware import Continue as Continue
-    from .harness.middleware import Defer as Defer
-    from .harness.middleware import Fallback as Fallback
-    from .harness.middleware import Goto as Goto
-    from .harness.middleware import Middleware as Middleware
-    from .harness.middleware import Pause as Pause
-    from .harness.middleware import Replace as Replace
-    from .harness.middleware import Retry as Retry
-    from .harness.middleware import Stop as Stop
-    from .harness.model import Model as Model
-    from .harness.model import ModelError as ModelError
-    from .harness.policy import ToolPolicy as ToolPolicy
-    from .harness.registry import Registry as Registry
-    from .harness.replay import ReplayReport as ReplayReport
-    from .harness.routing import FallbackChain as FallbackChain
-    from .harness.routing import Health as Health
-    from .harness.routing import resolve_model as resolve_model
-    from .harness.subagents import Subagents as Subagents
-    from .harness.summaries import Summarise as Summarise
-    from .harness.supervising import subagent_tools as subagent_tools
-    from .harness.todo import todo_tool as todo_tool
-    from .harness.tools import Tool as Tool
-    from .harness.tools import tool as tool
-    from .harness.trimming import KeepLast as KeepLast
-    from .harness.trimming import Trim as Trim
-    from .harness.worker import Worker as Worker
-    from .harness.workspace import Workspace as Workspace
-    from .harness.workspace import Workspaces as Workspaces
+    from .harness.middleware.built_in import EarlyExit as EarlyExit
+    from .harness.middleware.built_in import Retries as Retries
+    from .harness.middleware.built_in import Timeouts as Timeouts
+    from .harness.middleware.caching import ResponseCache as ResponseCache
+    from .harness.middleware.hooks import Continue as Continue
+    from .harness.middleware.hooks import Defer as Defer
+    from .harness.middleware.hooks import Fallback as Fallback
+    from .harness.middleware.hooks import Goto as Goto
+    from .harness.middleware.hooks import Middleware as Middleware
+    from .harness.middleware.hooks import Pause as Pause
+    from .harness.middleware.hooks import Replace as Replace
+    from .harness.middleware.hooks import Retry as Retry
+    from .harness.middleware.hooks import Stop as Stop
+    from .harness.middleware.summaries import Summarise as Summarise
+    from .harness.middleware.trimming import KeepLast as KeepLast
+    from .harness.middleware.trimming import Trim as Trim
+    from .harness.models.model import Model as Model
+    from .harness.models.model import ModelError as ModelError
+    from .harness.models.routing import FallbackChain as FallbackChain
+    from .harness.models.routing import Health as Health
+    from .harness.models.routing import resolve_model as resolve_model
+    from .harness.registry.registry import Registry as Registry
+    from .harness.replay.replaying import ReplayReport as ReplayReport
+    from .harness.running.limits import Limits as Limits
+    from .harness.tools.context import ToolContext as ToolContext
+    from .harness.tools.policy import ToolPolicy as ToolPolicy
+    from .harness.tools.todo import todo_tool as todo_tool
+    from .harness.tools.tool import Tool as Tool
+    from .harness.tools.tool import tool as tool
+    from .harness.tools.workspace import Workspace as Workspace
+    from .harness.tools.workspace import Workspaces as Workspaces
+    from .harness.workers.handlers import TaskContext as TaskContext
+    from .harness.workers.handlers import TaskStopped as TaskStopped
+    from .harness.workers.worker import Worker as Worker
     from .journal import AsyncJournal as AsyncJournal
     from .journal import Journal as Journal
     from .messages import Image as Image
@@ -149,18 +149,18 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "adapters.bundles": "open_bundle",
-    "adapters.catalog": "CatalogEntry model_catalog",
+    "adapters.catalog.models": "CatalogEntry model_catalog",
+    "adapters.catalog.prices": "cost_of",
     "adapters.connect": "aconnect amigrate connect migrate",
-    "adapters.directories": "DirectoryWorkspaces",
     "adapters.health": "check_health",
-    "adapters.memory": "MemoryStore",
-    "adapters.prices": "cost_of",
     "adapters.providers.anthropic": "Anthropic",
     "adapters.providers.chat": "OpenAIChat",
     "adapters.providers.discovery": "served_models",
     "adapters.providers.responses": "OpenAIResponses",
     "adapters.sql.connection": "Connection",
-    "adapters.worktrees": "GitWorkspaces",
+    "adapters.stores.memory": "MemoryStore",
+    "adapters.workspaces.directories": "DirectoryWorkspaces",
+    "adapters.workspaces.worktrees": "GitWorkspaces",
     "appending": "Append",
     "boards.api": "Board",
     "boards.cards": "Card CardStatus",
@@ -177,10 +177,9 @@ _NAMES = {
     "events": "Dropped Event RawEvent",
     "evidence.attestations": "Attestation",
     "evidence.verifying": "Verified",
-    "harness.agent": "Agent",
-    "harness.built_in": "EarlyExit Retries Timeouts",
-    "harness.caching": "ResponseCache",
-    "harness.context": "ToolContext",
+    "harness.agents.agent": "Agent",
+    "harness.agents.subagents": "Subagents",
+    "harness.agents.supervising": "subagent_tools",
     "harness.graphs.context": "NodeContext",
     "harness.graphs.dispatcher": "Dispatcher",
     "harness.graphs.fan_out": "FanOut",
@@ -188,22 +187,23 @@ _NAMES = {
     "harness.graphs.item_results": "ItemResult",
     "harness.graphs.nodes": "Command",
     "harness.graphs.parallel_agents": "AgentTask ParallelAgents",
-    "harness.handlers": "TaskContext TaskStopped",
-    "harness.limits": "Limits",
-    "harness.middleware": "Continue Defer Fallback Goto Middleware Pause Replace Retry Stop",
-    "harness.model": "Model ModelError",
-    "harness.policy": "ToolPolicy",
-    "harness.registry": "Registry",
-    "harness.replay": "ReplayReport",
-    "harness.routing": "FallbackChain Health resolve_model",
-    "harness.subagents": "Subagents",
-    "harness.summaries": "Summarise",
-    "harness.supervising": "subagent_tools",
-    "harness.todo": "todo_tool",
-    "harness.tools": "Tool tool",
-    "harness.trimming": "KeepLast Trim",
-    "harness.worker": "Worker",
-    "harness.workspace": "Workspace Workspaces",
+    "harness.middleware.built_in": "EarlyExit Retries Timeouts",
+    "harness.middleware.caching": "ResponseCache",
+    "harness.middleware.hooks": "Continue Defer Fallback Goto Middleware Pause Replace Retry Stop",
+    "harness.middleware.summaries": "Summarise",
+    "harness.middleware.trimming": "KeepLast Trim",
+    "harness.models.model": "Model ModelError",
+    "harness.models.routing": "FallbackChain Health resolve_model",
+    "harness.registry.registry": "Registry",
+    "harness.replay.replaying": "ReplayReport",
+    "harness.running.limits": "Limits",
+    "harness.tools.context": "ToolContext",
+    "harness.tools.policy": "ToolPolicy",
+    "harness.tools.todo": "todo_tool",
+    "harness.tools.tool": "Tool tool",
+    "harness.tools.workspace": "Workspace Workspaces",
+    "harness.workers.handlers": "TaskContext TaskStopped",
+    "harness.workers.worker": "Worker",
     "journal": "AsyncJournal Journal",
     "messages": "Image Prompt Reply ToolCall ToolResult",
     "records": "Listing Page Record",

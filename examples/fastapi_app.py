@@ -24,7 +24,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 import eventstore as es
 from eventstore.harness.testing import ScriptedModel, call
-from eventstore.harness.worker import Worker
+from eventstore.harness.workers.worker import Worker
 
 engine = create_async_engine(os.environ.get("SHOP_DATABASE_URL", "sqlite+aiosqlite:///shop.db"))
 tables = sa.MetaData()

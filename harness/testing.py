@@ -22,7 +22,7 @@ from eventstore.messages import (
 )
 from eventstore.usage import Cost, Price, Usage
 
-from .model import Channels, Completion, Conversation, ModelError, Quote
+from .models.model import Channels, Completion, Conversation, ModelError, Quote
 
 Turn = str | Part | Sequence[str | Part] | Exception
 Entry = Turn | Callable[[Sequence[Message]], Turn]

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import eventstore as es
-from eventstore.harness.supervising import subagent_tools
+from eventstore.harness.agents.supervising import subagent_tools
 from eventstore.harness.testing import call
 
 from .cli import cli, cli_started, folder  # noqa: F401

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eventstore as es
-from eventstore.adapters.jsonl import JsonlStore
-from eventstore.adapters.jsonl_format import Damaged
+from eventstore.adapters.stores.jsonl import JsonlStore
+from eventstore.adapters.stores.jsonl_format import Damaged
 from eventstore.driving import block
 from eventstore.store import HeadQuery, Write
 

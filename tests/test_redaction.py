@@ -12,9 +12,9 @@ import pytest
 
 import eventstore as es
 from eventstore.adapters.keys import key_path
-from eventstore.harness.model import Completion
+from eventstore.harness.models.model import Completion
 from eventstore.harness.testing import ScriptedModel, call, think
-from eventstore.harness.todo import todo_tool
+from eventstore.harness.tools.todo import todo_tool
 from eventstore.messages import Reasoning, Text
 from eventstore.secrets.policy import CATEGORIES
 

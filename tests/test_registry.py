@@ -11,11 +11,11 @@ import pytest
 
 import eventstore as es
 from eventstore.adapters import health, keys
+from eventstore.harness.agents.supervising import subagent_tools
 from eventstore.harness.graphs.graph import Graph
-from eventstore.harness.registry import Registry
-from eventstore.harness.supervising import subagent_tools
+from eventstore.harness.registry.registry import Registry
 from eventstore.harness.testing import ScriptedModel
-from eventstore.harness.worker import Worker
+from eventstore.harness.workers.worker import Worker
 
 from . import wire
 from .cli import cli, folder  # noqa: F401

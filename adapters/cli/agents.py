@@ -12,7 +12,7 @@ from .loading import load
 from .parameters import pairs
 
 if TYPE_CHECKING:
-    from eventstore.harness.runnable import Runnable
+    from eventstore.harness.running.runnable import Runnable
 
 # These would be taken for the provider's own keywords, and not be sent.
 _NOT_SETTINGS = {
@@ -51,8 +51,8 @@ def named_agent(
     base_url: str | None,
     no_stream: bool,
 ) -> "Runnable":
-    from eventstore.harness.agent import Agent
-    from eventstore.harness.runnable import Runnable
+    from eventstore.harness.agents.agent import Agent
+    from eventstore.harness.running.runnable import Runnable
 
     from ..providers import model_named
 

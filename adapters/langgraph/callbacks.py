@@ -10,15 +10,15 @@ from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command
 
-from eventstore.harness.session import describe
+from eventstore.harness.running.session import describe
 from eventstore.journal import AnyJournal
 from eventstore.messages import ModelInfo, Part, Reasoning, Reply, Setup, Text, ToolCall
 from eventstore.usage import Usage
 
-from .. import describing
-from ..bridge import Bridge
-from ..recorded_run import Options, RecordedTwice, Recordings
-from ..recording import Recording
+from ..frameworks import describing
+from ..frameworks.bridge import Bridge
+from ..frameworks.recorded_run import Options, RecordedTwice, Recordings
+from ..frameworks.recording import Recording
 
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 

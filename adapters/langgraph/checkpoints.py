@@ -20,7 +20,7 @@ from langgraph.checkpoint.serde.base import SerializerProtocol
 
 from eventstore.errors import InvalidValue
 
-from ..shelving import Change, Shelves
+from ..frameworks.shelving import Change, Shelves
 from .thread import Additions, Key, Saved, Thread, Written, back_to_values
 from .trees import to_tree
 from .values import Values

@@ -14,7 +14,7 @@ from eventstore.core import Core
 from eventstore.errors import RetryTransaction
 from eventstore.store import Write
 
-from ..shelving import Change, Copy, Shelves
+from ..frameworks.shelving import Change, Copy, Shelves
 from .invocation import Invocation
 from .thread import Thread
 

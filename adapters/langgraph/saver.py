@@ -18,7 +18,7 @@ from langgraph.checkpoint.serde.base import SerializerProtocol
 from eventstore.errors import Error
 from eventstore.journal import AnyJournal, core_of
 
-from ..bridge import Bridge
+from ..frameworks.bridge import Bridge
 from . import invocation
 from .checkpoints import Checkpoints, thread_of
 from .holding import HoldingShelves

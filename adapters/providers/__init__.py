@@ -3,7 +3,7 @@
 from typing import Any
 
 from eventstore.errors import UsageError
-from eventstore.harness.model import Model
+from eventstore.harness.models.model import Model
 
 from .vendors import CHAT_VENDORS
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from eventstore.errors import UsageError
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.model import ModelError
 from eventstore.messages import Part, Prompt, Reasoning, Reply, Setup, Text, ToolCall, ToolResult
 from eventstore.usage import Usage
 

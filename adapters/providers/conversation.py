@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import anyio
 import httpx
 
-from eventstore.harness.model import Channels, Completion, ModelError, Quote
+from eventstore.harness.models.model import Channels, Completion, ModelError, Quote
 from eventstore.limits import check_count
 from eventstore.messages import Message, ModelInfo, Reply
 from eventstore.usage import Cost, Price, Usage
 
-from ..prices import list_price
+from ..catalog.prices import list_price
 from . import limits, retries
 from .documents import parse
 from .endpoint import Endpoint

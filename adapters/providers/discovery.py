@@ -5,8 +5,8 @@ from typing import Any
 
 import httpx
 
-from eventstore.harness.capabilities import Capabilities
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.capabilities import Capabilities
+from eventstore.harness.models.model import ModelError
 
 from .chat import OpenAIChat
 from .conversation import CONNECTION_ERRORS, ERROR_LENGTH, read_text

@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 import httpx
 
 from eventstore.errors import UsageError
-from eventstore.harness.capabilities import names
-from eventstore.harness.model import Conversation
+from eventstore.harness.models.capabilities import names
+from eventstore.harness.models.model import Conversation
 from eventstore.limits import check_count, check_name
 from eventstore.messages import ModelInfo, Setup
 from eventstore.usage import Price
 
-from ..catalog import CatalogEntry, look_up
+from ..catalog.models import CatalogEntry, look_up
 from .conversation import HttpConversation
 from .documents import Object
 from .endpoint import Endpoint, base_of, is_local, public_settings

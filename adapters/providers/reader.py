@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from eventstore.harness.model import Channels, ModelError
+from eventstore.harness.models.model import Channels, ModelError
 from eventstore.messages import Opaque, Part, Reasoning, Text, ToolCall
 from eventstore.usage import Usage
 

@@ -2,7 +2,7 @@
 
 import re
 
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.model import ModelError
 from eventstore.messages import (
     Opaque,
     Part,

@@ -11,8 +11,8 @@ from eventstore.runs.pending import Answer, Deny, Pending, PendingKind, Result
 from eventstore.runs.progress import OpenNode
 
 from .. import concurrency
-from .. import middleware as m
-from ..tool_checks import ATTEMPTS
+from ..middleware import hooks as m
+from ..tools.checks import ATTEMPTS
 from .live import LiveNodes, failed
 from .nodes import Command
 

@@ -16,13 +16,13 @@ from eventstore.runs.progress import OpenNode
 from eventstore.runs.state import Run, RunStatus
 from eventstore.tasks.spawning import TaskSpec
 
-from ..context import RunContext
+from ..tools.context import RunContext
 from .delegated import Interrupted, TaskNotCompleted
 from .effects import Effect, Effects, StepRefused, fingerprint, rekeyed
 from .values import PLAIN, Codec, copy
 
 if TYPE_CHECKING:
-    from ..runnable import Runnable, RunOptions
+    from ..running.runnable import Runnable, RunOptions
     from .live import LiveNodes
 
 _step: ContextVar[tuple[object, str]] = ContextVar("eventstore step", default=(None, ""))

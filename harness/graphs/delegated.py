@@ -24,8 +24,8 @@ from eventstore.tasks import queries
 from eventstore.tasks.fold import TASK, Task
 from eventstore.tasks.spawning import TaskSpec, spawn
 
-from ..outages import persist
-from ..session import Session
+from ..running.outages import persist
+from ..running.session import Session
 
 T = TypeVar("T")
 

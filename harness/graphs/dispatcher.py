@@ -14,8 +14,8 @@ from eventstore.runs.starting import DepthExceeded
 from eventstore.runs.state import Run, RunStatus
 
 from ..concurrency import task_group
-from ..outages import OUTAGES
-from ..runnable import Runnable
+from ..running.outages import OUTAGES
+from ..running.runnable import Runnable
 from .context import NodeContext
 from .nodes import LIMITS, Command, output_of
 

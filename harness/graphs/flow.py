@@ -12,11 +12,11 @@ from eventstore.runs.events import Failure
 from eventstore.runs.progress import OpenNode, Progress
 from eventstore.runs.state import Run
 
-from ..limits import Limits
-from ..middleware import Middleware
-from ..replay import Tape
-from ..runnable import Runnable, Settings
-from ..session import Session
+from ..middleware.hooks import Middleware
+from ..replay.replaying import Tape
+from ..running.limits import Limits
+from ..running.runnable import Runnable, Settings
+from ..running.session import Session
 from . import drawing
 from .nodes import Node
 from .rehearsal import rehearse

@@ -19,7 +19,7 @@ from eventstore.runs.fold import RUN
 from eventstore.runs.progress import OpenNode, Progress
 from eventstore.runs.state import Run, RunStatus
 
-from ..runnable import Runnable
+from ..running.runnable import Runnable
 from . import merging
 from .flow import Flow, FlowSettings
 from .nesting import Nested, Picker, Placer

@@ -9,7 +9,7 @@ from eventstore.codec import to_plain
 from eventstore.errors import InvalidValue
 from eventstore.tasks.spawning import TaskSpec
 
-from ..runnable import Runnable
+from ..running.runnable import Runnable
 from .context import NodeContext
 from .nodes import Node, output_of
 from .values import PLAIN, Codec, declared

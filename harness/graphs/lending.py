@@ -15,7 +15,7 @@ import anyio
 import anyio.abc
 import anyio.to_thread
 
-from ..recorder import Recorder
+from ..running.recorder import Recorder
 
 _borrower: ContextVar[object] = ContextVar("eventstore borrower", default=None)
 """Whose code this is. It follows that code into a thread, and back to the event loop."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from eventstore.errors import UsageError
 
-from ..runnable import Runnable
+from ..running.runnable import Runnable
 from . import handing_up
 from .context import NodeContext
 from .nodes import Command, output_of

@@ -12,7 +12,7 @@ from eventstore.limits import check_count
 from eventstore.runs.graph_events import END, START, Target
 from eventstore.runs.state import Run
 
-from ..runnable import Runnable
+from ..running.runnable import Runnable
 from .values import Codec, declared
 
 LIMITS = ("budget", "tree_limit", "depth")

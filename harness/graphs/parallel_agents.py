@@ -10,7 +10,7 @@ from eventstore.codec import Value
 from eventstore.errors import InvalidValue, UsageError
 from eventstore.runs.graph_events import Send
 
-from ..runnable import Runnable
+from ..running.runnable import Runnable
 from .fan_out import FanOut, FanOutSettings
 
 

@@ -15,8 +15,8 @@ from eventstore.runs import graph_events as g
 from eventstore.runs.history import history
 from eventstore.runs.progress import Progress
 
-from ..divergence import compare
-from ..replay import EndOfTape, Tape
+from ..replay.divergence import compare
+from ..replay.replaying import EndOfTape, Tape
 
 if TYPE_CHECKING:
     from .flow import Flow

@@ -18,7 +18,7 @@ from eventstore.runs.pending import Pending
 from eventstore.runs.progress import OpenNode, Progress
 
 from ..concurrency import task_group
-from ..session import Session
+from ..running.session import Session
 from .calls import Calls
 from .live import LiveNodes, failed
 from .nodes import ReduceFailed

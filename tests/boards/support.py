@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import anyio
 
 import eventstore as es
-from eventstore.harness.todo import todo_tool
+from eventstore.harness.tools.todo import todo_tool
 
 SECRET = "sk-proj-" + "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6uX9a"
 

@@ -5,7 +5,7 @@ import pytest
 import eventstore as es
 from eventstore.boards.api import Board
 from eventstore.harness.testing import ScriptedModel, call
-from eventstore.harness.todo import todo_tool
+from eventstore.harness.tools.todo import todo_tool
 
 from .support import SECRET, caller
 

@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 import eventstore as es
-from eventstore.adapters.jsonl import JsonlStore
+from eventstore.adapters.stores.jsonl import JsonlStore
 from eventstore.conformance import Backend
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from eventstore import clock
-from eventstore.adapters.jsonl import JsonlStore
-from eventstore.adapters.memory import Contents, MemoryStore
+from eventstore.adapters.stores.jsonl import JsonlStore
+from eventstore.adapters.stores.memory import Contents, MemoryStore
 from eventstore.conformance import Backend
 from eventstore.store import HeadMoved, HeadQuery, Mark, RowQuery
 

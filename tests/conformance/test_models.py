@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from eventstore.conformance.checks import Unsupported
 from eventstore.conformance.model import SUITE, ModelTests, Staged
-from eventstore.harness.model import Completion, ModelError
+from eventstore.harness.models.model import Completion, ModelError
 from eventstore.harness.testing import ScriptedModel, think
 from eventstore.messages import Reply, Text, ToolResult
 from eventstore.usage import Usage

@@ -5,7 +5,7 @@ import pytest
 
 import eventstore as es
 from eventstore import clock
-from eventstore.adapters.jsonl import JsonlStore
+from eventstore.adapters.stores.jsonl import JsonlStore
 from eventstore.driving import block
 from eventstore.harness.testing import ScriptedModel, call
 from eventstore.store import HeadQuery, RowQuery

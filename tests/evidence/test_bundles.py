@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 import eventstore as es
 from eventstore.adapters.bundles import is_bundle, open_bundle
-from eventstore.adapters.jsonl import JsonlStore
+from eventstore.adapters.stores.jsonl import JsonlStore
 from eventstore.budgets.amounts import Budget
 from eventstore.entity import ENTITIES
 from eventstore.evidence import importing

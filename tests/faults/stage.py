@@ -30,9 +30,9 @@ _processes.set_forkserver_preload(
         "eventstore.adapters.drivers.asyncpg",
         "eventstore.adapters.connect",
         "eventstore.adapters.providers",
-        "eventstore.harness.agent",
-        "eventstore.harness.worker",
-        "eventstore.harness.built_in",
+        "eventstore.harness.agents.agent",
+        "eventstore.harness.workers.worker",
+        "eventstore.harness.middleware.built_in",
     ]
 )
 

@@ -11,9 +11,9 @@ import anyio
 import pytest
 
 import eventstore as es
-from eventstore.adapters import abandoned
-from eventstore.adapters.recorded_run import Recordings, RunStopped
-from eventstore.adapters.recording import Recording
+from eventstore.adapters.frameworks import abandoned
+from eventstore.adapters.frameworks.recorded_run import Recordings, RunStopped
+from eventstore.adapters.frameworks.recording import Recording
 from eventstore.driving import block
 from eventstore.harness.testing import ScriptedModel, call
 from eventstore.runs.claims import claim

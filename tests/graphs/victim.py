@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 import eventstore as es
-from eventstore.harness.commits import Commit
 from eventstore.harness.graphs.graph import Graph
-from eventstore.harness.worker import Worker
+from eventstore.harness.running.commits import Commit
+from eventstore.harness.workers.worker import Worker
 from eventstore.runs.graph_events import Send
 
 

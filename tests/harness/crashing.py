@@ -28,7 +28,7 @@ from eventstore.adapters.sql.sqlite import SqliteTransaction
 from eventstore.adapters.sql.store import SqlStore
 from eventstore.events import CLASSES
 from eventstore.harness.testing import call
-from eventstore.harness.worker import Worker
+from eventstore.harness.workers.worker import Worker
 from eventstore.runs.events import Delta
 
 from .helpers import scripted

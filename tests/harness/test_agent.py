@@ -11,7 +11,7 @@ import pytest
 
 import eventstore as es
 from eventstore import limits
-from eventstore.harness.model import Completion
+from eventstore.harness.models.model import Completion
 from eventstore.harness.testing import ScriptedModel, call, think
 from eventstore.messages import Text
 

@@ -6,15 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eventstore as es
-from eventstore.harness import requests
-from eventstore.harness.built_in import EarlyExit, Retries, Timeouts
-from eventstore.harness.caching import ResponseCache
-from eventstore.harness.capabilities import Capabilities
 from eventstore.harness.graphs.graph import Graph
-from eventstore.harness.routing import FallbackChain, Health, resolve_model
-from eventstore.harness.summaries import Summarise
+from eventstore.harness.middleware.built_in import EarlyExit, Retries, Timeouts
+from eventstore.harness.middleware.caching import ResponseCache
+from eventstore.harness.middleware.summaries import Summarise
+from eventstore.harness.middleware.trimming import KeepLast
+from eventstore.harness.models import requests
+from eventstore.harness.models.capabilities import Capabilities
+from eventstore.harness.models.routing import FallbackChain, Health, resolve_model
 from eventstore.harness.testing import ScriptedModel, call
-from eventstore.harness.trimming import KeepLast
 
 from ..samples import lookup
 from .helpers import assert_sound, counted, crashed, echo, events, failures, scripted

@@ -6,10 +6,10 @@ import anyio
 import pytest
 
 import eventstore as es
-from eventstore.harness.session import Session
-from eventstore.harness.subagents import Subagents
+from eventstore.harness.agents.subagents import Subagents
+from eventstore.harness.running.session import Session
 from eventstore.harness.testing import call
-from eventstore.harness.workspace import Workspace
+from eventstore.harness.tools.workspace import Workspace
 
 from .helpers import assert_sound, counted, echo, scripted
 

@@ -8,11 +8,11 @@ import anyio
 import pytest
 
 import eventstore as es
+from eventstore.harness.agents.subagents import Subagents
+from eventstore.harness.agents.supervising import subagent_tools
 from eventstore.harness.graphs.graph import Graph
-from eventstore.harness.subagents import Subagents
-from eventstore.harness.supervising import subagent_tools
 from eventstore.harness.testing import call
-from eventstore.harness.worker import Worker
+from eventstore.harness.workers.worker import Worker
 
 from ..samples import lookup
 from .helpers import assert_sound, counted, echo, events, scripted, until

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session, scoped_session, sessionmaker
 
 import eventstore as es
 from eventstore.harness.testing import call
-from eventstore.harness.worker import Worker
+from eventstore.harness.workers.worker import Worker
 
 from .. import postgres
 from ..drivers import kinds
@@ -181,7 +181,7 @@ async def test_an_owner_that_lost_the_run_commits_nothing(owned, how):
             journal.runs.kill("r")
         else:
             with pytest.MonkeyPatch.context() as patch:  # The old owner hears nothing meanwhile.
-                patch.setattr("eventstore.harness.recorder.LISTEN_SECONDS", 60)
+                patch.setattr("eventstore.harness.running.recorder.LISTEN_SECONDS", 60)
                 await anyio.sleep(0.3)
                 await agent.resume(journal, "r", takeover=True)
         gate.set()

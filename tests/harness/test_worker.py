@@ -15,7 +15,7 @@ from eventstore import clock
 from eventstore.driving import block
 from eventstore.harness.graphs.graph import Graph
 from eventstore.harness.testing import call
-from eventstore.harness.worker import Worker
+from eventstore.harness.workers.worker import Worker
 from eventstore.runs import claims
 from eventstore.runs.ownership import Owner
 from eventstore.store import HeadQuery, Write

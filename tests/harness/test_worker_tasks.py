@@ -7,7 +7,7 @@ import anyio
 import pytest
 
 import eventstore as es
-from eventstore.harness.worker import Worker
+from eventstore.harness.workers.worker import Worker
 
 from .helpers import until
 from .test_worker import Flaky, serving

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import eventstore as es
-from eventstore.adapters.directories import DirectoryWorkspaces
-from eventstore.adapters.worktrees import GitWorkspaces
+from eventstore.adapters.workspaces.directories import DirectoryWorkspaces
+from eventstore.adapters.workspaces.worktrees import GitWorkspaces
 from eventstore.harness.testing import call
 
 from .helpers import assert_sound, echo, events, failures, scripted
@@ -83,7 +83,7 @@ def test_what_it_did_not_make_is_left_alone(make, tmp_path):
 
 def test_processes_prepare_at_once(repository, tmp_path):
     code = (
-        "import sys, eventstore as es; from eventstore.adapters.worktrees import GitWorkspaces\n"
+        "import sys, eventstore as es; from eventstore import GitWorkspaces\n"
         "for n in 'abc': (GitWorkspaces(*sys.argv[1:3]).prepare(es.Run(id=n)).root"
         " / sys.argv[3]).touch()"
     )

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from eventstore.adapters.providers.anthropic import Anthropic
 from eventstore.adapters.providers.chat import OpenAIChat
 from eventstore.adapters.providers.responses import OpenAIResponses
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.model import ModelError
 from eventstore.messages import Prompt, Reply, Setup, ToolCall, ToolResult
 from tests.wire import Server, document, stream
 

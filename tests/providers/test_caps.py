@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from eventstore.adapters.providers import writer
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.model import ModelError
 from eventstore.messages import Image, Prompt, Reply, Setup, Text, ToolCall
 from eventstore.usage import Price
 from tests.wire import Server, document

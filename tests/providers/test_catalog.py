@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 import eventstore as es
-from eventstore.adapters.catalog import CatalogEntry, look_up, model_catalog
-from eventstore.adapters.catalog_refresh import entry_for
+from eventstore.adapters.catalog.models import CatalogEntry, look_up, model_catalog
+from eventstore.adapters.catalog.refresh import entry_for
 from eventstore.adapters.providers.discovery import served_models
 from eventstore.runs.access import Access
 

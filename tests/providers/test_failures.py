@@ -13,7 +13,7 @@ import pytest
 
 from eventstore import codec
 from eventstore.adapters.providers import limits, retries
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.model import ModelError
 from eventstore.messages import Prompt, Reply
 from tests.wire import Response, Server, document, recorded_responses, recordings, stream
 

@@ -8,7 +8,7 @@ import pytest
 from genai_prices.data_snapshot import get_snapshot
 
 import eventstore as es
-from eventstore.adapters.prices import cost_of, list_price
+from eventstore.adapters.catalog.prices import cost_of, list_price
 from eventstore.usage import Cost, Price, Usage
 from tests.wire import document
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from eventstore import codec
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.model import ModelError
 from eventstore.messages import Prompt, Reply, Setup, ToolSchema
 from eventstore.usage import Usage
 from tests.wire import Server, recorded_responses, recordings

@@ -9,7 +9,7 @@ import pytest
 from eventstore.adapters.providers import model_named, writer
 from eventstore.adapters.providers.chat import OpenAIChat
 from eventstore.errors import UsageError
-from eventstore.harness.model import ModelError
+from eventstore.harness.models.model import ModelError
 from eventstore.messages import Opaque, Prompt, Reasoning, Reply, Setup, Text, ToolCall, ToolSchema
 from tests.wire import Server, document, stream
 

@@ -4,7 +4,7 @@ import pytest
 
 import eventstore as es
 from eventstore import clock
-from eventstore.adapters.jsonl import JsonlStore
+from eventstore.adapters.stores.jsonl import JsonlStore
 from eventstore.budgets.amounts import Budget
 from eventstore.driving import block
 from eventstore.entity import ENTITIES

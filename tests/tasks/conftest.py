@@ -1,8 +1,8 @@
 import pytest
 
-from eventstore.adapters.memory import Contents, MemoryStore
 from eventstore.adapters.sql.postgres import PostgresTransaction
 from eventstore.adapters.sql.sqlite import SqliteTransaction
+from eventstore.adapters.stores.memory import Contents, MemoryStore
 
 
 class StoreClock:

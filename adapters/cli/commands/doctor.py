@@ -15,8 +15,8 @@ from ..options import Options
 from ..passwords import hide_passwords
 
 if TYPE_CHECKING:
-    from eventstore.harness.registry import Registry
-    from eventstore.harness.snapshot import RegistrySnapshot
+    from eventstore.harness.registry.registry import Registry
+    from eventstore.harness.registry.snapshot import RegistrySnapshot
 
     from ...health import Check
 
@@ -40,7 +40,7 @@ def command(
     returns one. Only the providers of the models that you name are asked. It changes nothing, and
     the exit code is 1 if a check fails.
     """
-    from eventstore.harness.registry import Registry
+    from eventstore.harness.registry.registry import Registry
 
     from ...providers import model_named
 
@@ -69,7 +69,7 @@ async def _examine(
     options: Options, registry: "Registry", offline: bool
 ) -> "tuple[RegistrySnapshot, list[Check]]":
     """The database is the one that the options name, unless the objects bring their own."""
-    from eventstore.harness.registry import Registry
+    from eventstore.harness.registry.registry import Registry
 
     from ...health import Check, check_health
 

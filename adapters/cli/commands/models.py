@@ -26,7 +26,7 @@ def command(
     base_url: str | None,
 ) -> None:
     """List models, and what they are known to do."""
-    from ...catalog import CAPABILITIES
+    from ...catalog.models import CAPABILITIES
 
     if unknown := {*needs} - {*CAPABILITIES}:
         raise click.UsageError(f"--needs {min(unknown)} is not one of {', '.join(CAPABILITIES)}.")
@@ -52,7 +52,7 @@ def command(
 def _listed(vendor: str | None) -> list[dict[str, Any]]:
     from msgspec import to_builtins
 
-    from ...catalog import model_catalog
+    from ...catalog.models import model_catalog
 
     return [
         to_builtins(one) | _row(one.label, one) | {"lifecycle": one.lifecycle}

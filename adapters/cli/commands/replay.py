@@ -12,7 +12,7 @@ from ..ids import resolve
 from ..options import Options
 
 if TYPE_CHECKING:
-    from eventstore.harness.replay import ReplayReport
+    from eventstore.harness.replay.replaying import ReplayReport
 
 
 @subcommand(

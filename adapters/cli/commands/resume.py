@@ -18,7 +18,7 @@ from ..options import Options
 from ..running import Reporter
 
 if TYPE_CHECKING:
-    from eventstore.harness.runnable import Runnable
+    from eventstore.harness.running.runnable import Runnable
     from eventstore.journal import Journal
 
 

@@ -16,7 +16,7 @@ from ..parameters import check_names, json_value, pairs
 from ..running import Reporter
 
 if TYPE_CHECKING:
-    from eventstore.harness.runnable import Runnable, RunOptions
+    from eventstore.harness.running.runnable import Runnable, RunOptions
 
 
 @subcommand(
@@ -46,7 +46,7 @@ def command(
     A graph's PROMPT is JSON, and - reads it from stdin. The model's text goes to stdout as it
     arrives, and all else to stderr. The exit code is 1 unless the run completes.
     """
-    from eventstore.harness.agent import Agent
+    from eventstore.harness.agents.agent import Agent
 
     check_names({"run id": run_id, "thread id": thread_id})
     check_names({f"label {key}": value for key, value in labels.items()})

@@ -17,7 +17,7 @@ from ..options import Options
 from ..passwords import hide_passwords
 
 if TYPE_CHECKING:
-    from eventstore.harness.worker import Worker
+    from eventstore.harness.workers.worker import Worker
 
 
 @subcommand(
@@ -47,7 +47,7 @@ def command(
     found = [load(spec, object) for spec in specs]
 
     async def serve() -> None:
-        from eventstore.harness.worker import Worker
+        from eventstore.harness.workers.worker import Worker
 
         objects = [one for named in found for one in await members(named)]
         workers = [one for one in objects if isinstance(one, Worker)]
@@ -84,7 +84,7 @@ class _Notes(logging.Handler):
 
 def _show_log(stack: ExitStack) -> None:
     """Unless the application has set up logging of its own."""
-    from eventstore.harness.logs import log
+    from eventstore.harness.workers.logs import log
 
     if not log.hasHandlers():
         log.addHandler(notes := _Notes())

@@ -1,0 +1,72 @@
+"""What is known of vendors' models, from a snapshot. Nothing here uses the network."""
+
+import functools
+from datetime import date
+from typing import Literal
+
+import msgspec
+
+from eventstore import clock
+from eventstore.harness.models.capabilities import Capabilities
+
+from .snapshot import ROWS
+
+
+class CatalogEntry(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A field is None where no source says."""
+
+    provider: str
+    id: str
+    display_name: str | None = None
+    deprecated: bool | None = None
+    retires_on: date | None = None
+    context_window: int | None = None
+    """The most tokens of input."""
+    tools: bool | None = None
+    vision: bool | None = None
+    audio: bool | None = None
+    streaming: bool | None = None
+    reasoning: bool | None = None
+    structured_output: bool | None = None
+    pricing_key: str | None = None
+    """The name that `cost_of` finds its price by."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.provider}:{self.id}"
+
+    @property
+    def lifecycle(self) -> Literal["listed", "deprecated", "retired"]:
+        """A model is `listed` while no source has announced its end."""
+        if self.retires_on and self.retires_on <= clock.utcnow().date():
+            return "retired"
+        return "deprecated" if self.deprecated or self.retires_on else "listed"
+
+    @property
+    def modalities(self) -> tuple[str, ...]:
+        """What it is known to read."""
+        return ("text", *["image"] * bool(self.vision), *["audio"] * bool(self.audio))
+
+    @property
+    def capabilities(self) -> Capabilities | None:
+        known = {name: has for name in CAPABILITIES if (has := getattr(self, name)) is not None}
+        present = {name for name, has in known.items() if has}
+        return Capabilities(present, known.keys() - present) if known else None
+
+
+CAPABILITIES = ("tools", "vision", "audio", "streaming", "reasoning", "structured_output")
+
+
+def model_catalog(provider: str | None = None) -> list[CatalogEntry]:
+    return [entry for entry in _entries().values() if provider in (None, entry.provider)]
+
+
+def look_up(provider: str, id: str) -> CatalogEntry | None:
+    """By the exact id, for a model of a like name may be able to do less."""
+    return _entries().get((provider, id))
+
+
+@functools.cache
+def _entries() -> dict[tuple[str, str], CatalogEntry]:
+    entries = msgspec.json.Decoder(CatalogEntry).decode_lines(ROWS)
+    return {(entry.provider, entry.id): entry for entry in entries}

@@ -1,0 +1,128 @@
+"""An agent: a model, its tools and its instructions."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack
+from typing import Any, Unpack
+
+from eventstore.errors import InvalidValue, UsageError
+from eventstore.messages import Image, Prompt, Setup
+from eventstore.runs.access import Access
+
+from ..middleware.hooks import Middleware, stack_of
+from ..middleware.trimming import ContextHook
+from ..models.model import Model
+from ..replay.effects import ReplayedEffects
+from ..replay.replaying import Tape
+from ..running.limits import Limits
+from ..running.runnable import Runnable, Settings
+from ..running.session import Session
+from ..tools.context import ToolContext
+from ..tools.exposure import UNCLASSIFIED, check_unknown_tool, why_hidden
+from ..tools.tool import Tool
+from . import loop
+from .live import LiveEffects
+from .outputs import Output
+from .subagents import Delegate
+
+
+class Agent(Runnable):
+    def __init__(
+        self,
+        name: str,
+        *,
+        model: Model,
+        tools: Iterable[Tool] = (),
+        instructions: str = "",
+        limits: Limits | None = None,
+        middleware: Sequence[Middleware] = (),
+        output: Any = str,
+        output_retries: int = 2,
+        context: ContextHook | None = None,
+        unknown_tool: str = "error",
+        credentials: Mapping[str, str] = os.environ,
+        **settings: Unpack[Settings],
+    ) -> None:
+        if not hasattr(model, "open"):
+            raise UsageError(f'{model!r} is not a model. Pass one such as es.OpenAIChat("gpt-4o").')
+        super().__init__(name, limits or Limits(), **settings)
+        self.model = model
+        self.tools = _by_name(tools)
+        self.middleware = stack_of(middleware)
+        self.output = Output(output, output_retries)
+        self.instructions = "\n\n".join(filter(None, [instructions, self.output.instructions]))
+        self.context = context
+        self.unknown_tool = check_unknown_tool(unknown_tool)
+        self.credentials = credentials
+        every = self.tools.values()
+        self.discreet_tools = {tool.name for tool in every if tool.policy.sensitive}
+        self.sensitive = frozenset(name for tool in every for name in tool.policy.sensitive)
+        self.delegates = any(tool.policy.delegates for tool in every)
+
+    def as_tool(self, description: str, *, name: str | None = None, **policy: Any) -> Tool:
+        """This agent as another's sub-agent. Each call is a run of its own, below the caller's."""
+
+        async def delegate(input: str, ctx: ToolContext) -> Any:
+            return (await ctx.run(self, input)).output
+
+        return Delegate(delegate, [self], name=name or self.name, description=description, **policy)
+
+    @property
+    def subagents(self) -> list[Runnable]:
+        """Those that its tools are known to run."""
+        delegates = [tool for tool in self.tools.values() if isinstance(tool, Delegate)]
+        return list(dict.fromkeys(agent for tool in delegates for agent in tool.agents))
+
+    def expose(self, access: Access) -> tuple[dict[str, Tool], dict[str, str]]:
+        """The tools that a run gets, and why it does not get each of the others."""
+        access = access.under(self.access)  # What is denied today is denied to older runs too.
+        capabilities = getattr(self.model, "capabilities", None)
+        sandbox = self.workspaces.sandbox if self.workspaces else None
+        hidden = {
+            name: reason
+            for name, tool in self.tools.items()
+            if (reason := why_hidden(tool, access, capabilities, self.credentials, sandbox))
+        }
+        return {name: tool for name, tool in self.tools.items() if name not in hidden}, hidden
+
+    async def drive(self, session: Session) -> None:
+        async with AsyncExitStack() as opened:
+            effects = LiveEffects(self, session, opened)
+            await effects.load()
+            await loop.run(self, session.recorder, effects)
+
+    async def rehearse(self, tape: Tape) -> None:
+        await tape.load()
+        await loop.run(self, tape, ReplayedEffects(tape))
+
+    def opening(self, input: Any) -> tuple[str, tuple[Image, ...]]:
+        if isinstance(input, Prompt):
+            return input.text, tuple(input.images)
+        if not isinstance(input, str):
+            raise InvalidValue(
+                f"An agent's input is text or an es.Prompt, not a {type(input).__name__}."
+            )
+        return input, ()
+
+    async def check(self) -> None:
+        async with self.model.open(Setup(self.model.info)):
+            pass
+
+    def typed(self, output: Any) -> Any:
+        try:
+            return self.output.typed(output)
+        except ValueError:
+            return output  # Middleware ended the run with a payload of its own.
+
+
+def _by_name(tools: Iterable[Tool]) -> dict[str, Tool]:
+    named: dict[str, Tool] = {}
+    for tool in tools:
+        if not isinstance(tool, Tool):
+            raise UsageError(f"{tool!r} is not a tool. Decorate the function with @es.tool(...).")
+        if named.setdefault(tool.name, tool) is not tool:
+            raise UsageError(f"Two tools are named {tool.name!r}. Give one another `name=`.")
+        if not tool.policy.classified:
+            warnings.warn(f"The tool {tool.name!r} is hidden. {UNCLASSIFIED}", stacklevel=3)
+    return named

@@ -1,0 +1,74 @@
+"""All that the agent loop needs from outside. A replay answers it from the record."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any, NamedTuple, Protocol
+
+from eventstore.runs import events as e
+from eventstore.runs.transcript import OpenCall
+
+from ..middleware.hooks import (
+    Call,
+    Middleware,
+    ModelCall,
+    ModelOutcome,
+    Outcome,
+    ToolOutcome,
+    Verdict,
+)
+from ..tools.tool import Tool
+from ..tools.unchecked import Finished
+
+
+class ReadyCall(NamedTuple):
+    """A tool call that has passed every check."""
+
+    call: OpenCall
+    tool: Tool
+    keywords: dict[str, Any]
+    timeout: float | None
+
+
+class Effects(Protocol):
+    deps: object
+    unchecked: list[Finished]
+    """Recorded results whose `after_tool` hooks have not finished."""
+
+    async def consult(
+        self, middleware: Middleware, hook: str, call: Call, *result: Any
+    ) -> Outcome | None: ...
+
+    async def sleep(self, seconds: float) -> None: ...
+
+    def land_steering(self) -> None:
+        """Let the messages that were steered in join the conversation."""
+
+    async def trim_context(self) -> None: ...
+
+    async def call_model(
+        self, call: ModelCall, intents: Sequence[e.RunEvent]
+    ) -> ModelOutcome | None:
+        """Commit the intents, then make the call. It is None if they were turned down."""
+
+    async def add_checked(
+        self, facts: Sequence[e.RunEvent], check: Callable[[], Awaitable[list[Verdict]]]
+    ) -> list[Verdict]:
+        """Add a reply that middleware gave, in such a way that no commit has it unchecked."""
+
+    def obstacle(self, call: OpenCall, ready: ReadyCall | None) -> e.Failure | None:
+        """What the world has against a call: a redirect or, once it is `ready`, a path."""
+
+    async def begin_tools(
+        self, calls: Sequence[ReadyCall], intents: Sequence[e.RunEvent]
+    ) -> bool: ...
+
+    def tools_running(self) -> AbstractAsyncContextManager[None]: ...
+
+    async def call_tool(self, ready: ReadyCall) -> ToolOutcome | None:
+        """It is None if the tool waits for a sub-agent, and is to be called again."""
+
+    def record(self, outcome: ToolOutcome) -> bool:
+        """Add a tool's outcome to the log. It is False if that is final, and not to be retried."""
+
+    async def await_task(self, call: OpenCall) -> ToolOutcome | None:
+        """The outcome of the task that the call was deferred to, once there is one."""

@@ -1,0 +1,63 @@
+"""The agent loop's effects, for real."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, Any
+
+import anyio
+
+from eventstore.runs import events as e
+from eventstore.runs.state import RunStatus
+
+from .. import concurrency
+from ..middleware.hooks import Call, Middleware, Outcome, Verdict
+from ..models.live import LiveModels
+from ..running.session import Session
+from ..tools.live import LiveTools
+from ..tools.unchecked import Finished, Unchecked, withheld
+
+if TYPE_CHECKING:
+    from .agent import Agent
+
+
+class LiveEffects(LiveModels, LiveTools):
+    def __init__(self, agent: "Agent", session: Session, opened: AsyncExitStack) -> None:
+        LiveModels.__init__(self, agent, session, opened)
+        LiveTools.__init__(self, agent, session)
+        self.deps = session.deps
+        self.unchecked: list[Finished] = []
+
+    async def load(self) -> None:
+        """Read the run's history, and take up what its last owner left half done."""
+        recorder, unchecked = self._recorder, Unchecked(self._recorder.transcript)
+        recorder.observers += [self.note, unchecked.add]
+        await self._session.load()
+        recorder.observers.remove(unchecked.add)
+        if self._agent.middleware:
+            self.unchecked = unchecked.results
+            recorder.before_end.append(self._withhold)
+        if (call_id := recorder.run.model_call_id) and recorder.transcript.setup:
+            failure = e.Failure("interrupted", "Its owner stopped before the reply came.")
+            recorder.add(self.interrupted(call_id, recorder.transcript.setup.setup, failure))
+
+    async def add_checked(
+        self, facts: Sequence[e.RunEvent], check: Callable[[], Awaitable[list[Verdict]]]
+    ) -> list[Verdict]:
+        verdicts = await check()
+        for fact in facts:
+            self._recorder.add(fact)
+        return verdicts
+
+    async def consult(
+        self, middleware: Middleware, hook: str, call: Call, *result: Any
+    ) -> Outcome | None:
+        return await concurrency.call(getattr(middleware, hook), call, *result)  # type: ignore[no-any-return]
+
+    async def _withhold(self, ending: e.RunEvent) -> None:
+        while self.unchecked and self._recorder.run.status is RunStatus.RUNNING:
+            self._recorder.add(withheld(self.unchecked.pop()[0].id))
+
+    async def sleep(self, seconds: float) -> None:
+        await self._recorder.commit()  # What led to the wait does not wait with it.
+        with self._recorder.interruptible(None, by_cancel=True):
+            await anyio.sleep(seconds)

@@ -1,0 +1,52 @@
+"""The agent loop. What comes next follows from the transcript alone, so a resumed run just goes on.
+
+It only decides: its log and its effects make it live or a replay. A result shares a commit with
+the intent that follows it, so a plain turn takes two.
+"""
+
+from typing import TYPE_CHECKING
+
+from eventstore.messages import Reply
+from eventstore.runs import events as e
+
+from ..models.steps import ModelSteps
+from ..running.log import Log
+from ..tools.steps import ToolSteps
+from .effects import Effects
+
+if TYPE_CHECKING:
+    from .agent import Agent
+
+
+async def run(agent: "Agent", log: Log, effects: Effects) -> None:
+    """Go on until the run has ended, paused or been released."""
+    transcript = log.transcript
+    tools, hidden = agent.expose(log.run.access)
+    model_steps = ModelSteps(agent, log, effects, tools, hidden)
+    tool_steps = ToolSteps(agent, log, effects, tools, hidden)
+    while await log.may_go_on():
+        if effects.unchecked:
+            await tool_steps.check_again()
+        elif stop := transcript.stop:
+            await log.commit(e.RunCompleted(stop.value, log.now(), stop.target or None))
+        elif calls := transcript.open_calls:
+            await tool_steps.call(calls)
+        else:
+            effects.land_steering()
+            if transcript.answer is None:
+                await model_steps.call()
+            else:
+                await _finish(agent, log, transcript.answer)
+
+
+async def _finish(agent: "Agent", log: Log, answer: Reply) -> None:
+    try:
+        output = agent.output.parse(answer.text)
+    except ValueError as error:
+        if log.transcript.rejected_outputs < agent.output.retries:
+            log.add(e.OutputRejected(f"That answer is invalid: {error}. Answer again, with JSON."))
+        else:
+            message = f"The model's answer has the wrong form: {error}."
+            await log.fail(e.Failure("invalid_output", message))
+    else:
+        await log.commit(e.RunCompleted(output, log.now()))

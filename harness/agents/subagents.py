@@ -1,0 +1,222 @@
+"""Detached sub-agents: runs of their own below the caller's, which any worker may take.
+
+Whoever waits for one that nobody has taken runs it. So a supervisor needs no worker, and cannot
+starve one of slots: it waits only on runs that are at work, and otherwise it pauses.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, Unpack
+
+import anyio
+from msgspec.structs import replace
+
+from eventstore.core import Unit
+from eventstore.driving import attend_whole
+from eventstore.errors import Conflict, NotFound, Refused, UsageError
+from eventstore.records import to_records
+from eventstore.runs import control, ownership
+from eventstore.runs import events as e
+from eventstore.runs.access import SteerCommand
+from eventstore.runs.ownership import Owner
+from eventstore.runs.pending import Pending
+from eventstore.runs.starting import CLOSED
+from eventstore.runs.state import Run, RunDraft, RunStatus, view
+from eventstore.store import RowQuery
+
+from ..concurrency import task_group
+from ..running.children import roll_up
+from ..running.runnable import Runnable, StartOptions
+from ..running.session import Session, Suspended
+from ..tools.context import RunContext, caller_of
+from ..tools.tool import Handler, Tool, tool
+
+_FIRST_POLL, _SLOWEST_POLL = 0.01, 0.25
+
+
+class Delegate(Tool):
+    """A tool that runs other agents, and can tell which."""
+
+    def __init__(self, handler: Handler, agents: Iterable[Runnable], **options: Any) -> None:
+        # A second start finds the same child, whose own tools say what is safe to repeat.
+        policy = {"idempotent": True, "delegates": True, "cancellable": False}
+        vars(self).update(vars(tool(handler, **policy | options)))
+        self.agents = tuple(agents)
+
+
+class Subagents:
+    """What a tool or a node can do with the runs below its own, and with no others.
+
+    Each method is safe to repeat. `agents` are those that `wait` may run here, besides the ones
+    that this object has spawned.
+    """
+
+    def __init__(self, ctx: RunContext, agents: Iterable[Runnable] = ()) -> None:
+        self._ctx = ctx
+        self._session, self._call_id, self._child_name = caller_of(ctx)
+        self._agents = {agent.name: agent for agent in agents}
+        self._actor = f"{ctx.run_id}/{self._child_name('')}"
+        self._runs = ctx.journal.scoped(actor=self._actor).runs
+
+    async def spawn(
+        self, agent: Runnable, input: Any, *, key: str = "", **options: Unpack[StartOptions]
+    ) -> Run:
+        """Queue a child. `key` tells apart several of one call; `follows` reuses a conversation."""
+        ctx, follows = self._ctx, options.get("follows")
+        if taken := options.keys() & {"run_id", "parent_id"}:
+            raise UsageError(f"A sub-agent's {min(taken)} comes from its parent. Use key=.")
+        if follows is not None and (await self.get(follows)).active:
+            raise Refused(f"Run {follows!r} has not ended. Wait for it first, or steer it.")
+        self._agents[agent.name] = agent
+        run_id = f"{ctx.run_id}.{self._child_name(key)}"
+        placed: StartOptions = {**options, "run_id": run_id, "parent_id": ctx.run_id}
+        with suppress(Conflict):
+            return await agent.start(ctx.journal, input, **placed)
+        if (run := await self.get(run_id)).agent != agent.name or run.attached:
+            raise UsageError(f"This call has started {run_id!r} already. Give each child a key=.")
+        return run
+
+    async def get(self, run_id: str) -> Run:
+        """A descendant as it is now, with its output in the original."""
+        run = await self._runs.get((await self._descendant(run_id)).id, reveal=True)
+        self._roll_up(run)
+        agent = self._agents.get(run.agent)
+        return agent.with_output(run, run.result) if agent else run
+
+    async def children(self) -> list[Run]:
+        """Those that this run has spawned and not closed, oldest first."""
+        runs = await self._runs.list(parent_id=self._ctx.run_id, limit=None)
+        spawned = [run for run in reversed(runs) if not run.attached]
+        for run in spawned:
+            self._roll_up(run)
+        return [run for run in spawned if not CLOSED.items() <= run.labels.items()]
+
+    async def wait(self, *run_ids: str, timeout: float | None = None) -> list[Run]:
+        """The runs once each has ended, or been paused by steering.
+
+        If one waits for a person, or for a worker, this run pauses too and the caller later runs
+        again from its top. With a `timeout` it does not: they are returned as they then are.
+        """
+        deadline = math.inf if timeout is None else anyio.current_time() + timeout
+        runs = {run_id: await self._descendant(run_id) for run_id in run_ids}
+
+        def time_is_up() -> bool:
+            return anyio.current_time() >= deadline or self._session.recorder.draining()
+
+        async def settle(run_id: str) -> None:
+            runs[run_id] = await self._settle(runs[run_id], time_is_up)
+
+        async with task_group() as group:
+            for run_id in runs:
+                group.start_soon(settle, run_id)
+        stuck = [run for run in runs.values() if run.active and not _is_held_back(run)]
+        if stuck and (timeout is None or self._session.recorder.draining()):
+            first, *others = map(_suspension, stuck)
+            for other in others:
+                self._session.wait_for(self._call_id, other)
+            raise first
+        return [await self.get(run_id) for run_id in run_ids]
+
+    async def steer(
+        self, run_id: str, command: SteerCommand, value: Any = None, *, key: str = ""
+    ) -> e.Steered:
+        """As `runs.steer`. One call sends the same command and value once for each `key`."""
+        stream = (await self._descendant(run_id)).stream
+        core = replace(self._runs.core, actor=f"{self._actor}.{key}" if key else self._actor)
+
+        async def work(unit: Unit) -> e.Steered:
+            draft = await control.lock(unit, run_id)
+            query = RowQuery(tenant=core.tenant, stream=stream, types=("run.steered",))
+            ours = [row for row in await unit.transaction.read(query) if row.actor == core.actor]
+            for record in to_records(ours, reveal=core.redactor.reveal):
+                if isinstance(sent := record.event, e.Steered) and _is_same(sent, command, value):
+                    return sent
+            return await control.steer(unit, draft, command, value)
+
+        steered = await attend_whole(core.change(work), core.traits)
+        if steered.accepted and command == "cancel":
+            await self.cancel(run_id)
+        return steered
+
+    async def resume(self, run_id: str, *, key: str = "") -> e.Steered:
+        """Let a run that steering paused go on. It gives no approval: that is for people."""
+        return await self.steer(run_id, "resume", key=key)
+
+    async def cancel(self, run_id: str, reason: str = "Its supervisor cancelled it.") -> Run:
+        """Ask a run and all below it to stop. One that has ended stays as it is."""
+        await self._descendant(run_id)
+        with suppress(Refused):
+            await self._runs.cancel(run_id, reason)
+        return await self.get(run_id)
+
+    async def kill(self, run_id: str, reason: str = "Its supervisor killed it.") -> Run:
+        """As `cancel`, without waiting for its owner to record the tools in flight."""
+        await self._descendant(run_id)
+        with suppress(Refused):
+            await self._runs.kill(run_id, reason)
+        return await self.get(run_id)
+
+    async def close(self, run_id: str) -> Run:
+        """Cancel a run if need be, wait for that, and let no other follow its conversation."""
+        await self._descendant(run_id)
+        await self._runs.close(run_id)
+        return (await self.wait(run_id))[0]
+
+    async def _descendant(self, run_id: str) -> Run:
+        """Of any other run, not even that it exists is told."""
+        with suppress(NotFound):
+            if self._ctx.run_id in (run := await self._runs.get(run_id)).ancestors:
+                return run
+        raise NotFound(f"There is no run {run_id!r} below {self._ctx.run_id!r}. Check the id.")
+
+    async def _settle(self, run: Run, time_is_up: Callable[[], bool]) -> Run:
+        """The run once nobody is at work on it, having done here what could be done."""
+        parent, agent = self._session, None if run.attached else self._agents.get(run.agent)
+        owner = Owner(parent.recorder.owner.name, agent.lease if agent else 0)
+
+        async def look(unit: Unit) -> tuple[RunDraft, bool, bool]:
+            draft, now = await control.lock(unit, run.id), await unit.transaction.now()
+            held = ownership.is_held(draft, now)
+            ready = draft.state.active and not (held or ownership.waits_for_people(draft.state))
+            if taken := ready and agent is not None:
+                ownership.take(draft, owner, now)
+            return draft, held, taken
+
+        interval = _FIRST_POLL
+        while run.active and not time_is_up():
+            draft, held, taken = await attend_whole(parent.core.change(look), parent.core.traits)
+            if agent and taken:
+                await Session(agent, parent.core, draft, owner, parent.deps, time_is_up).execute()
+                return await self._runs.get(run.id)
+            run = view(draft)
+            if not held:
+                break
+            await anyio.sleep(interval)
+            interval = min(interval * 1.5, _SLOWEST_POLL)
+        return run
+
+    def _roll_up(self, run: Run) -> None:
+        """A grandchild's usage comes up through its own parent."""
+        recorder = self._session.recorder
+        if run.parent_id == recorder.run.id and not run.active:
+            roll_up(recorder, run)
+
+
+def _is_held_back(run: Run) -> bool:
+    """Its supervisor can resume it, so that must not pause for it."""
+    pauses = [one for one in run.pending if one.kind == "steering" and not one.watch]
+    return run.status is RunStatus.PAUSED and bool(pauses)
+
+
+def _is_same(sent: e.Steered, command: SteerCommand, value: Any) -> bool:
+    return sent.command == command and (sent.metadata or sent.text or None) == (value or None)
+
+
+def _suspension(run: Run) -> Suspended:
+    """The parent waits for what the child does, and in any case for news of the child."""
+    pending: Sequence[Pending] = run.pending if run.status is RunStatus.PAUSED else ()
+    if all(one.watch for one in pending):
+        reason = f"It waits for run {run.id!r}, of {run.agent!r}, which is {run.status}."
+        pending = [*pending, Pending("end", "task", reason)]
+    return Suspended(replace(run, status=RunStatus.PAUSED, pending=tuple(pending)))

@@ -1,0 +1,112 @@
+"""The tools with which a model supervises detached sub-agents."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from eventstore.errors import InvalidValue, UsageError
+from eventstore.runs.events import Steered
+from eventstore.runs.state import Run, RunStatus
+
+from ..running.runnable import Runnable
+from ..tools.context import ToolContext
+from ..tools.tool import Tool
+from .subagents import Delegate, Subagents
+
+Report = dict[str, Any]
+
+
+def subagent_tools(agents: Mapping[Runnable, str], **policy: Any) -> list[Tool]:
+    """Tools for these agents, each given with what the model is told that it is for.
+
+    The keywords are the ToolPolicy of `spawn_agent`, such as `approval=True`.
+    """
+    if not (isinstance(agents, Mapping) and agents):
+        raise UsageError('Say what each agent is for: subagent_tools({clerk: "Finds prices."}).')
+    named = {agent.name: agent for agent in agents}
+    if len(named) < len(agents):
+        raise UsageError("Two of these agents have the same name. Give each its own.")
+
+    async def spawn_agent(
+        agent: str, input: str, ctx: ToolContext, follows: str | None = None
+    ) -> Report:
+        """
+        Args:
+            input: What it is to do. It sees nothing else of this conversation.
+            follows: The id of a sub-agent that has ended, whose conversation it goes on from.
+        """
+        if agent not in named:
+            raise InvalidValue(f"There is no agent {agent!r}. Choose from {', '.join(named)}.")
+        return _report(await Subagents(ctx).spawn(named[agent], input, follows=follows or None))
+
+    async def wait_agents(
+        ids: list[str], ctx: ToolContext, seconds: float | None = None
+    ) -> list[Report]:
+        """Wait for sub-agents to end, and get their outputs.
+
+        Args:
+            seconds: Stop waiting after this long. They go on.
+        """
+        return [_report(run) for run in await Subagents(ctx, agents).wait(*ids, timeout=seconds)]
+
+    async def list_agents(ctx: ToolContext) -> list[Report]:
+        """The sub-agents that you have started and not closed, and the status of each."""
+        return [_status(run) for run in await Subagents(ctx).children()]
+
+    async def steer_agent(
+        id: str,
+        command: Literal["inject", "redirect", "pause"],
+        ctx: ToolContext,
+        message: str = "",
+    ) -> Report:
+        """Send a working sub-agent a message, or pause it.
+
+        Args:
+            command: inject adds the message. redirect also drops the tool calls not yet begun.
+        """
+        return _receipt(await Subagents(ctx).steer(id, command, message))
+
+    async def resume_agent(id: str, ctx: ToolContext) -> Report:
+        """Let a sub-agent that you paused go on."""
+        return _receipt(await Subagents(ctx).resume(id))
+
+    async def cancel_agent(id: str, ctx: ToolContext) -> Report:
+        """Ask a sub-agent to stop, with all that it has started."""
+        return _report(await Subagents(ctx).cancel(id))
+
+    async def kill_agent(id: str, ctx: ToolContext) -> Report:
+        """Stop a sub-agent at once, if it did not heed cancel_agent."""
+        return _report(await Subagents(ctx).kill(id))
+
+    async def close_agent(id: str, ctx: ToolContext) -> Report:
+        """Be done with a sub-agent for good. It is cancelled if it has not ended."""
+        return _status(await Subagents(ctx, agents).close(id))
+
+    choices = "".join(f"\n- {agent.name}: {purpose}" for agent, purpose in agents.items())
+    about = f"Start a sub-agent and get its id, without waiting for it. The agents are:{choices}"
+    others = (
+        *(wait_agents, list_agents, steer_agent, resume_agent),
+        *(cancel_agent, kill_agent, close_agent),
+    )
+    return [
+        Delegate(spawn_agent, agents, description=about, **policy),
+        *[Delegate(handler, ()) for handler in others],  # type: ignore[arg-type, unused-ignore]
+    ]
+
+
+def _status(run: Run) -> Report:
+    status = run.status if run.cancelling is None else "cancelling"
+    return {"id": run.id, "agent": run.agent, "status": str(status)}
+
+
+def _report(run: Run) -> Report:
+    if run.status is RunStatus.COMPLETED:
+        return _status(run) | {"output": run.result}
+    if run.error:
+        return _status(run) | {"error": run.error.message}
+    return _status(run) | (
+        {"waits_for": [one.reason for one in run.pending]} if run.pending else {}
+    )
+
+
+def _receipt(steered: Steered) -> Report:
+    return {"accepted": steered.accepted} | ({"reason": steered.reason} if steered.reason else {})

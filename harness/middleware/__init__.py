@@ -1,0 +1,1 @@
+"""Hooks around model calls, tool calls and nodes, and those that are built in."""

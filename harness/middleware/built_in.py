@@ -1,0 +1,117 @@
+"""Built-in middleware that keeps no state: retries, timeouts and early exit."""
+
+import random
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from eventstore.errors import InvalidValue
+from eventstore.limits import check_count
+from eventstore.runs import events as e
+
+from .. import concurrency
+from ..models.capabilities import names
+from ..models.requests import request_of
+from ..models.routing import is_temporary
+from ..tools import arguments
+from ..tools.policy import RETRIED
+from . import hooks as m
+
+
+class Retries(m.Middleware):
+    """Makes a call up to `attempts` times, where that can help and is safe.
+
+    A tool's policy says whether it is safe to repeat. A node has none, so name those that are.
+    The wait begins at `delay` seconds and doubles, up to `longest`.
+    """
+
+    def __init__(
+        self,
+        attempts: int = 3,
+        *,
+        delay: float = 0.5,
+        longest: float = 30,
+        nodes: Iterable[str] = (),
+    ) -> None:
+        if not (delay >= 0 and longest >= 0):
+            raise InvalidValue("delay and longest are numbers of seconds, 0 or more.")
+        self._attempts = check_count("attempts", attempts, least=1)
+        self._delay, self._longest = delay, longest
+        self._nodes = names("nodes", nodes)
+
+    def after_model(self, call: m.ModelCall, result: m.ModelOutcome) -> m.Retry | None:
+        if isinstance(result, e.ModelFailed) and is_temporary(result.error):
+            # A model that was fallen back to gets attempts of its own.
+            return self._again(1 + sum(one is call.model for one in request_of(call).tried))
+        return None
+
+    def after_tool(self, call: m.ToolUse, result: m.ToolOutcome) -> m.Retry | None:
+        is_safe = call.tool is not None and call.tool.policy.repeatable
+        return self._again(call.attempt) if is_safe and _may_pass(result) else None
+
+    def after_node(self, call: Any, result: Any) -> m.Retry | None:
+        return self._again(call.attempt) if call.name in self._nodes and _may_pass(result) else None
+
+    def _again(self, made: int) -> m.Retry | None:
+        if made >= self._attempts:
+            return None
+        wait = min(self._delay * 2.0 ** min(made - 1, 32), self._longest)
+        return m.Retry(wait * random.uniform(0.75, 1))  # Runs that failed together part ways.
+
+
+class Timeouts(m.Middleware):
+    """The seconds that each attempt at a call may take, unless it has a timeout of its own."""
+
+    def __init__(
+        self, *, model: float | None = None, tool: float | None = None, node: float | None = None
+    ) -> None:
+        for seconds in (model, tool, node):
+            if seconds is not None and not seconds > 0:
+                raise InvalidValue(f"A timeout is a number of seconds above 0, not {seconds!r}.")
+        self._model, self._tool, self._node = model, tool, node
+
+    def before_model(self, call: m.ModelCall) -> None:
+        call.timeout = call.timeout or self._model
+
+    def before_tool(self, call: m.ToolUse) -> None:
+        if not (call.tool and call.tool.policy.delegates):  # A sub-agent is many calls.
+            call.timeout = call.timeout or self._tool
+
+    def before_node(self, call: Any) -> None:
+        call.timeout = call.timeout or self._node
+
+
+class EarlyExit(m.Middleware):
+    """Completes the run once one of the tools or nodes named in `after` has succeeded.
+
+    `payload(call, result)` gives the output, or None to go on. With no names, it is asked about
+    every call that succeeds, the model's too.
+    """
+
+    def __init__(
+        self, after: Iterable[str] = (), *, payload: Callable[[Any, Any], Any] | None = None
+    ) -> None:
+        self._names = names("after", after)
+        if not (self._names or payload):
+            raise InvalidValue('Say when to exit: EarlyExit(["submit"]), or payload=a function.')
+        self._payload = payload or _described
+
+    async def _decide(self, call: Any, result: Any) -> m.Stop | None:
+        is_ours = not self._names or getattr(call, "name", None) in self._names
+        if not is_ours or getattr(result, "error", None):
+            return None
+        output = await concurrency.call(self._payload, call, result)
+        return None if output is None else m.Stop(output)
+
+    after_model = after_tool = after_node = _decide
+
+
+def _may_pass(result: object) -> bool:
+    failure = getattr(result, "error", None)
+    return failure is not None and failure.kind in RETRIED
+
+
+def _described(call: Any, result: Any) -> dict[str, Any]:
+    if not isinstance(call, m.ToolUse):
+        return {"node": call.name}
+    given = arguments.parse(call.arguments)
+    return {"tool": call.name, "arguments": given, "result": result.result}

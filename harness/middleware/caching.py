@@ -1,0 +1,113 @@
+"""A cache of model replies.
+
+It holds digests and places, never content. A hit reads the reply from the run that recorded it,
+so what was erased or compacted there is gone from the cache too, in every process.
+"""
+
+import threading
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from hashlib import sha256
+from typing import NamedTuple
+
+from eventstore import reading
+from eventstore.codec import dumps
+from eventstore.core import Core
+from eventstore.driving import attend
+from eventstore.errors import ContentDropped, InvalidValue, MissingKey
+from eventstore.limits import check_count
+from eventstore.messages import Reply
+from eventstore.runs import events as e
+from eventstore.store import RowQuery
+
+from ..models.requests import request_of
+from ..models.routing import address
+from ..running.recorder import Recorder
+from . import hooks as m
+
+
+class _Place(NamedTuple):
+    """A reply is the first in its stream after this version."""
+
+    stream: str
+    version: int
+    digest: bytes
+    stored_at: float
+
+
+class ResponseCache(m.Middleware):
+    """Answers a call that this tenant has made before, with the same setup and messages.
+
+    It remembers the `size` replies that were used last, each for `ttl` seconds or without end.
+    """
+
+    replayable = False
+
+    def __init__(self, *, size: int = 10_000, ttl: float | None = 3600) -> None:
+        if ttl is not None and not ttl > 0:
+            raise InvalidValue(f"ttl is a number of seconds above 0, or None, not {ttl!r}.")
+        self._size = check_count("size", size, least=1)
+        self._ttl = ttl
+        self._places: OrderedDict[bytes, _Place] = OrderedDict()
+        self._lock = threading.Lock()  # Runs in several threads may share an agent.
+
+    def clear(self) -> None:
+        with self._lock:
+            self._places.clear()
+
+    async def before_model(self, call: m.ModelCall) -> m.Replace | None:
+        # Whoever asked for another attempt wants another reply.
+        place = self._find(_key(call)) if call.attempt == 1 else None
+        if place is None:
+            return None
+        recorder = request_of(call).log
+        assert isinstance(recorder, Recorder)
+        async with recorder.reading():
+            reply = await attend(_read(recorder.core, place), recorder.core.traits)
+        return m.Replace(reply) if reply else None
+
+    def after_model(self, call: m.ModelCall, result: m.ModelOutcome) -> None:
+        request = request_of(call)
+        if request.was_sent and isinstance(result, e.ModelReplied) and not result.continues:
+            key, version = _key(call), request.log.draft.version
+            place = _Place(call.run.stream, version, _digest(result.reply), time.monotonic())
+            with self._lock:
+                self._places[key] = place
+                self._places.move_to_end(key)
+                if len(self._places) > self._size:
+                    self._places.popitem(last=False)
+
+    def _find(self, key: bytes) -> _Place | None:
+        with self._lock:
+            place = self._places.get(key)
+            if place is None or (self._ttl and time.monotonic() - place.stored_at > self._ttl):
+                return None
+            self._places.move_to_end(key)
+            return place
+
+
+async def _read(core: Core, place: _Place) -> Reply | None:
+    """The digest turns away a reply that lost content, or a run of this id in another journal."""
+    query = RowQuery(
+        tenant=core.tenant,
+        stream=place.stream,
+        after_version=place.version,
+        types=(str(e.ModelReplied.__tag__),),
+        limit=1,
+    )
+    with suppress(ContentDropped, MissingKey):
+        for record in reading.present(core, await core.store.read(query), reveal=True):
+            event = record.event
+            if isinstance(event, e.ModelReplied) and _digest(event.reply) == place.digest:
+                return event.reply
+    return None
+
+
+def _key(call: m.ModelCall) -> bytes:
+    messages = request_of(call).digest.of(call.messages)
+    return _digest((call.run.tenant, address(call.model), call.setup, messages))
+
+
+def _digest(value: object) -> bytes:
+    return sha256(dumps(value)).digest()

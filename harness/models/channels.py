@@ -1,0 +1,64 @@
+"""A provider's pieces as the deltas of one model call."""
+
+from collections.abc import Collection
+from typing import Any
+
+from msgspec.structs import replace
+
+from eventstore.messages import Reply, ToolCall
+from eventstore.runs import events as e
+
+from ..running.recorder import Recorder
+
+
+class RecordedChannels:
+    def __init__(self, recorder: Recorder, call_id: str, discreet: Collection[str]) -> None:
+        """The arguments of `discreet` tools do not stream, for half of one cannot be redacted."""
+        self._recorder = recorder
+        self._id = call_id
+        self._discreet = discreet
+        self._withheld: set[int] = set()
+        self._sent_text = self._sent_reasoning = False
+
+    def text(self, text: str) -> None:
+        if text:
+            self._sent_text = True
+            self._recorder.add_delta(e.TextDelta(self._id, text))
+
+    def reasoning(self, text: str) -> None:
+        if text:
+            self._sent_reasoning = True
+            self._recorder.add_delta(e.ReasoningDelta(self._id, text))
+
+    def tool_call(self, index: int, name: str) -> None:
+        if name in self._discreet:
+            self._withheld.add(index)
+        self._recorder.add_delta(e.ToolCallStarted(self._id, _tool_call_id(self._id, index), name))
+
+    def arguments(self, index: int, fragment: str) -> None:
+        if fragment and index not in self._withheld:
+            id = _tool_call_id(self._id, index)
+            self._recorder.add_delta(e.ToolArgumentsDelta(self._id, id, fragment))
+
+    def metadata(self, values: dict[str, Any]) -> None:
+        self._recorder.add_delta(e.ProviderMetadata(self._id, values))
+
+    def send_unstreamed(self, reply: Reply) -> None:
+        """So that readers of the channels need not know whether the provider streams."""
+        if not self._sent_reasoning and (reasoning := reply.reasoning):
+            self._recorder.add(e.ReasoningDelta(self._id, reasoning))
+        if not self._sent_text and (text := reply.text):
+            self._recorder.add(e.TextDelta(self._id, text))
+
+
+def with_ids(reply: Reply, model_call_id: str) -> Reply:
+    """The reply with our own id on each of its tool calls."""
+    ids = (_tool_call_id(model_call_id, index) for index in range(len(reply.parts)))
+    parts = [
+        replace(one, id=next(ids)) if isinstance(one, ToolCall) else one for one in reply.parts
+    ]
+    return replace(reply, parts=tuple(parts))
+
+
+def _tool_call_id(model_call_id: str, index: int) -> str:
+    return f"{model_call_id}-t{index + 1}"

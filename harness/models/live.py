@@ -1,0 +1,121 @@
+"""Calling models for real."""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING
+
+from eventstore.messages import Message, Reply, Setup
+from eventstore.runs import events as e
+from eventstore.secrets.redactor import SHORTEST_VALUE
+from eventstore.usage import Usage
+
+from .. import concurrency
+from ..middleware import trimming
+from ..middleware.hooks import ModelCall, ModelOutcome
+from ..running.runnable import Runnable
+from ..running.session import Session, Suspended
+from ..tools import arguments
+from .channels import RecordedChannels, with_ids
+from .model import Conversation, ModelError
+
+if TYPE_CHECKING:
+    from ..agents.agent import Agent
+
+
+class LiveModels:
+    def __init__(self, agent: "Agent", session: Session, opened: AsyncExitStack) -> None:
+        self._agent = agent
+        self._session = session
+        self._recorder = session.recorder
+        self._spending = session.spending
+        self._opened = opened
+        self._conversations: dict[int, Conversation] = {}
+
+    def land_steering(self) -> None:
+        if inbox := self._recorder.run.inbox:
+            self._recorder.add(e.SteeringLanded(len(inbox)))
+
+    async def trim_context(self) -> None:
+        if not self._agent.context:
+            return
+        messages = self._recorder.transcript.context
+        trim = await concurrency.call(self._agent.context, messages)
+        if not (trim and (cut := trimming.cut_for(messages, trim.keep))):
+            return
+        summary = trim.summary
+        if isinstance(summary, Runnable):
+            summary = await self._summarise(summary, messages[:cut])
+            if not summary:
+                return  # Nothing is dropped without its summary. The next turn tries again.
+        if event := trimming.event_for(cut, summary, messages):
+            self._recorder.add(event)
+
+    async def _summarise(self, writer: Runnable, messages: Sequence[Message]) -> str | None:
+        name = f"m{self._recorder.run.model_calls + 1}-summary{len(messages)}"
+        await self._recorder.commit()  # After a crash, the same name must mean the same messages.
+        try:
+            child = await self._session.run_child(writer, trimming.written_out(messages), name, {})
+        except Suspended as suspended:
+            self._session.wait_for(None, suspended)
+            return None
+        return f"A summary of the conversation so far:\n{child.result}" if child.result else None
+
+    async def call_model(
+        self, call: ModelCall, intents: Sequence[e.RunEvent]
+    ) -> ModelOutcome | None:
+        conversation = self._conversations.get(id(call.setup))
+        if conversation is None:
+            conversation = await self._opened.enter_async_context(call.model.open(call.setup))
+            self._conversations[id(call.setup)] = conversation
+        grant = await self._spending.begin_model_call(call.id, call.setup, conversation, intents)
+        if grant is None:
+            return None
+        channels = RecordedChannels(self._recorder, call.id, self._agent.discreet_tools)
+        label = call.setup.model.label
+        outcome: ModelOutcome | None = None
+        with self._recorder.interruptible(call.timeout, by_cancel=True):
+            try:
+                done = await conversation.complete(call.messages, channels, grant.max_output_tokens)
+            except ModelError as error:
+                kind = "out_of_budget" if error.kind == "cut_off" and grant.short else error.kind
+                failure, part = e.Failure(kind, str(error), error.status), error.partial
+                outcome = e.ModelFailed(call.id, failure, part.reply, part.usage, part.cost, label)
+            else:
+                self._hide_arguments(done.reply)
+                channels.send_unstreamed(done.reply)
+                reply = with_ids(done.reply, call.id)
+                outcome = e.ModelReplied(
+                    call.id, reply, done.usage, done.cost, done.continues, label
+                )
+        if outcome is None and self._recorder.run.cancelling is None:
+            failure = e.Failure("timeout", f"The model took more than {call.timeout} s.")
+            return self.interrupted(call.id, call.setup, failure)
+        if outcome is None:
+            return self.interrupted(
+                call.id, call.setup, e.Failure("interrupted", "The run was cancelled.")
+            )
+        self._spending.settle(outcome)
+        return outcome
+
+    def interrupted(self, call_id: str, setup: Setup, failure: e.Failure) -> e.ModelFailed:
+        """The outcome of a call that will never report what it used."""
+        guess = Usage(self._spending.input_tokens(setup, self._recorder.transcript.context))
+        self._spending.abandon()
+        return e.ModelFailed(
+            call_id, failure, Reply(), guess, None, setup.model.label, estimated=True
+        )
+
+    def note(self, event: e.RunEvent) -> None:
+        """A resumed run goes on hiding what it hid."""
+        if isinstance(event, e.ModelReplied):
+            self._hide_arguments(event.reply)
+
+    def _hide_arguments(self, reply: Reply) -> None:
+        """A sensitive argument is also redacted wherever the rest of the run repeats it."""
+        for call in reply.tool_calls if self._agent.discreet_tools else ():
+            if call.name in self._agent.discreet_tools:
+                with suppress(ValueError):
+                    given = arguments.parse(call.arguments)
+                    for name in self._agent.tools[call.name].policy.sensitive:
+                        if len(value := str(given.get(name, ""))) >= SHORTEST_VALUE:
+                            self._recorder.core.redactor.add_secret(value)

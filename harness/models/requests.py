@@ -1,0 +1,58 @@
+"""What the loop knows of a model call, beyond what every hook is told."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import cast
+
+from eventstore.codec import dumps
+from eventstore.messages import Message, Prompt
+
+from ..middleware.hooks import ModelCall
+from ..middleware.trimming import CHARACTERS_PER_TOKEN, tokens_in
+from ..running.log import Log
+from .model import Model
+
+
+class RollingDigest:
+    """Of a list of messages that only grows. Each is hashed once, and only if somebody asks."""
+
+    def __init__(self) -> None:
+        self._messages: Sequence[Message] = ()
+        self._length = 0
+        self._hash = sha256()
+
+    def of(self, messages: Sequence[Message]) -> bytes:
+        if messages is not self._messages:
+            self._messages, self._length, self._hash = messages, 0, sha256()
+        for message in messages[self._length :]:
+            self._hash.update(dumps(message))
+        self._length = len(messages)
+        return self._hash.digest()
+
+
+class Request(ModelCall, kw_only=True):
+    log: Log
+    digest: RollingDigest
+    first_choice: Model
+    tried: tuple[Model, ...]
+    """The model of each earlier attempt at this turn."""
+    tool_needs: frozenset[str]
+    was_sent: bool = False
+    """False too for a reply that middleware gave in the model's place."""
+    notes: list[str] = []  # noqa: RUF012 - msgspec copies the default
+    """Sentences to add to the call's failure."""
+
+    @property
+    def needs(self) -> frozenset[str]:
+        """The capabilities that a model must have to take this call."""
+        shows = any(isinstance(one, Prompt) and one.images for one in self.messages)
+        return self.tool_needs | {"vision"} if shows else self.tool_needs
+
+    @property
+    def tokens(self) -> int:
+        """An estimate of the input."""
+        return len(dumps(self.setup)) // CHARACTERS_PER_TOKEN + sum(map(tokens_in, self.messages))
+
+
+def request_of(call: ModelCall) -> Request:
+    return cast(Request, call)

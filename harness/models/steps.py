@@ -1,0 +1,221 @@
+"""One model call: what the model is shown, and what middleware makes of the call and its reply."""
+
+from decimal import Decimal
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from eventstore.codec import to_plain
+from eventstore.errors import UsageError
+from eventstore.messages import Reply, Setup, Text, as_text
+from eventstore.runs import events as e
+from eventstore.runs.pending import Answer, Deny, Pending
+from eventstore.runs.state import view
+from eventstore.usage import Cost, Usage
+
+from ..agents.effects import Effects
+from ..middleware import hooks as m
+from ..running.log import Log
+from ..tools.checks import pause_keys
+from ..tools.tool import Tool
+from .channels import with_ids
+from .model import Model
+from .requests import Request, RollingDigest
+
+if TYPE_CHECKING:
+    from ..agents.agent import Agent
+
+_FREE = Cost(Decimal(0), "override")
+
+
+class ModelSteps:
+    def __init__(
+        self,
+        agent: "Agent",
+        log: Log,
+        effects: Effects,
+        tools: dict[str, Tool],
+        hidden: dict[str, str],
+    ) -> None:
+        self._agent = agent
+        self._log = log
+        self._effects = effects
+        self._schemas = tuple(tool.schema for tool in tools.values())
+        self._hidden = hidden or None
+        self._setups: dict[int, tuple[Model, e.SetupChanged]] = {}
+        self._needs = frozenset(n for tool in tools.values() for n in ("tools", *tool.policy.needs))
+        self._stack = pause_keys(agent.middleware)
+        self._digest = RollingDigest()
+        self._model = agent.model
+        self._tried: tuple[Model, ...] = ()
+        self._take_up_detours()
+
+    def _take_up_detours(self) -> None:
+        """A run that paused or changed hands between two attempts goes on with the second."""
+        spares = [one for each in self._agent.middleware for one in getattr(each, "models", ())]
+        for event in self._log.transcript.detours:
+            if event.stage == "after":
+                self._tried += (self._model,)
+            if event.model:
+                known = (one for one in spares if one.info == event.model)
+                self._model = next(known, self._agent.model)
+
+    async def call(self) -> None:
+        log = self._log
+        if excess := self._agent.limits.excess("model_calls", log.run.model_calls + 1):
+            return await log.fail(excess)
+        await self._effects.trim_context()
+        if self._agent.context and not await log.may_go_on():  # A summariser may have paused.
+            return None
+        call = Request(
+            id=f"m{log.run.model_calls + 1}",
+            run=view(log.draft) if self._stack else log.run,
+            attempt=len(self._tried) + 1,
+            deps=self._effects.deps,
+            model=self._model,
+            setup=self._setup(self._model).setup,
+            messages=log.transcript.context,
+            log=log,
+            digest=self._digest,
+            first_choice=self._agent.model,
+            tried=self._tried,
+            tool_needs=self._needs,
+        )
+        intents: list[e.RunEvent] = []
+        for key, one in self._stack.items():
+            ask = partial(self._ask, f"{call.id}:{key}")
+            verdict = await m.before([one], "before_model", call, self._effects.consult, ask)
+            if verdict is None:
+                continue
+            if not isinstance(verdict.outcome, m.Fallback):
+                return await self._instead(call, verdict, intents)
+            # The later hooks are still asked, so that a change of model passes none of them by.
+            intents.append(_intervention(call, "before_model", verdict))
+            call.model = verdict.outcome.to
+            call.setup = self._setup(call.model).setup
+        call.was_sent = True
+        outcome = await self._effects.call_model(call, [*intents, *self._request(call)])
+        if isinstance(outcome, e.ModelFailed) and outcome.error.kind in e.INTERRUPTIONS:
+            self._begin_turn()
+            log.add(outcome)
+        elif outcome:
+            await self._after(call, outcome)
+        return None
+
+    def _ask(self, id: str, by: str, pause: m.Pause) -> Answer | None:
+        payload = to_plain(pause.payload)
+        return self._log.ask(Pending(id, "approval", pause.reason, payload=payload, by=by))
+
+    async def _instead(self, call: Request, verdict: m.Verdict, earlier: list[e.RunEvent]) -> None:
+        """The model is not called."""
+        log = self._log
+        match verdict.outcome:
+            case m.Pause():
+                pass
+            case Deny(why):
+                await log.fail(
+                    e.Failure("denied", f"The call to the model was denied. {why}".strip())
+                )
+            case m.Stop() | m.Goto():
+                log.add(_intervention(call, "before_model", verdict))
+            case m.Replace(value):
+                reply = _reply(value, call.id)
+                event = _intervention(call, "before_model", verdict)
+                replied = e.ModelReplied(
+                    call.id, reply, Usage(), _FREE, model=call.setup.model.label
+                )
+                text = [e.TextDelta(call.id, reply.text)] if reply.text else []
+                facts = (*earlier, event, *self._request(call), *text, replied)
+                # A check on replies must see a cached one too.
+                check = partial(self._verdicts, call, replied)
+                await self._act(call, replied, await self._effects.add_checked(facts, check))
+            case _:
+                raise m.misplaced(verdict, "before_model")
+
+    async def _after(self, call: Request, outcome: m.ModelOutcome) -> None:
+        try:
+            verdicts = await self._verdicts(call, outcome)
+        except BaseException:
+            outcome = _void(outcome)
+            raise
+        finally:
+            if call.notes and isinstance(outcome, e.ModelFailed):
+                message = " ".join([outcome.error.message, *call.notes])
+                outcome = replace(outcome, error=replace(outcome.error, message=message))
+            self._log.add(outcome)  # With the verdicts, so no commit has one without the other.
+        await self._act(call, outcome, verdicts)
+
+    async def _verdicts(self, call: Request, outcome: m.ModelOutcome) -> list[m.Verdict]:
+        def replaced(value: Any) -> m.ModelOutcome:
+            return e.ModelReplied(call.id, _reply(value, call.id), outcome.usage, outcome.cost)
+
+        stack, consult = self._agent.middleware, self._effects.consult
+        return await m.after(stack, "after_model", call, consult, outcome, replaced)
+
+    async def _act(self, call: Request, outcome: m.ModelOutcome, verdicts: list[m.Verdict]) -> None:
+        log = self._log
+        for verdict in verdicts:
+            if isinstance(pause := verdict.outcome, m.Pause):
+                self._accept(call)
+                id, payload = f"{call.id}:review", to_plain(pause.payload)
+                log.ask(Pending(id, "review", pause.reason, payload=payload, by=verdict.by))
+            else:
+                log.add(_intervention(call, "after_model", verdict))
+        match verdicts[-1].outcome if verdicts else None:
+            case m.Retry(delay):
+                self._model, self._tried = call.model, (*self._tried, call.model)
+                await self._effects.sleep(delay)
+            case m.Fallback(model):
+                self._model, self._tried = model, (*self._tried, call.model)
+            case None if isinstance(outcome, e.ModelFailed):
+                await log.fail(outcome.error)
+            case None | m.Replace():
+                self._accept(call)
+
+    def _begin_turn(self) -> None:
+        self._model, self._tried = self._agent.model, ()
+
+    def _accept(self, call: m.ModelCall) -> None:
+        self._begin_turn()
+        for one in self._log.transcript.open_calls:
+            self._log.add(e.ToolCallComplete(call.id, one.id, one.name, one.arguments))
+
+    def _request(self, call: m.ModelCall) -> list[e.RunEvent]:
+        """The setup is recorded once for each change."""
+        setup, recorded = self._setup(call.model), self._log.transcript.setup
+        if setup is recorded or setup == recorded:
+            self._log.transcript.setup = setup  # From now on the quick test will do.
+            return [e.ModelRequested(call.id)]
+        return [setup, e.ModelRequested(call.id)]
+
+    def _setup(self, model: Model) -> e.SetupChanged:
+        if id(model) not in self._setups:
+            setup = Setup(model.info, self._agent.instructions, self._schemas)
+            self._setups[id(model)] = model, e.SetupChanged(setup, self._hidden)
+        return self._setups[id(model)][1]
+
+
+def _intervention(call: m.ModelCall, hook: str, verdict: m.Verdict) -> e.ModelIntervened:
+    fields = m.as_fields(verdict, hook)
+    if isinstance(verdict.outcome, m.Replace):
+        fields |= {"value": None, "reply": _reply(verdict.outcome.value, call.id)}
+    elif isinstance(verdict.outcome, m.Fallback):
+        if not hasattr(verdict.outcome.to, "info"):
+            raise UsageError(f"{verdict.by}.{hook} can fall back only to a model. Pass the object.")
+        fields["model"] = verdict.outcome.to.info
+    return e.ModelIntervened(call.id, **fields)
+
+
+def _void(outcome: m.ModelOutcome) -> m.ModelOutcome:
+    """A reply whose hooks did not finish counts as interrupted, so that nothing acts on it."""
+    if isinstance(outcome, e.ModelFailed):
+        return outcome
+    failure = e.Failure("interrupted", "The reply came, but its after_model hooks did not finish.")
+    return e.ModelFailed(
+        outcome.model_call_id, failure, outcome.reply, outcome.usage, outcome.cost, outcome.model
+    )
+
+
+def _reply(value: Any, call_id: str) -> Reply:
+    return with_ids(value, call_id) if isinstance(value, Reply) else Reply((Text(as_text(value)),))

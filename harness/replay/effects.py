@@ -1,0 +1,95 @@
+"""The agent loop's effects, answered from a record."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import Any, NamedTuple
+
+from eventstore.messages import ModelInfo
+from eventstore.runs import events as e
+from eventstore.runs.transcript import OpenCall
+
+from ..agents.effects import ReadyCall
+from ..middleware import hooks as m
+from ..tools import arguments
+from ..tools.unchecked import WITHHOLDER, Finished
+from .replaying import EndOfTape, Tape
+
+
+class _RecordedModel(NamedTuple):
+    """Stands for a model that middleware chose by what it knew at the time."""
+
+    info: ModelInfo
+
+
+class ReplayedEffects:
+    def __init__(self, tape: Tape) -> None:
+        self.deps = tape.deps
+        self.unchecked: list[Finished] = []
+        self._tape = tape
+
+    async def consult(
+        self, middleware: m.Middleware, hook: str, call: m.Call, *result: Any
+    ) -> m.Outcome | None:
+        line = call.id if isinstance(call, m.ToolUse) else ""
+        return await self._tape.consult(
+            middleware, hook, call, *result, line=line, recorded=self._outcome
+        )
+
+    async def sleep(self, seconds: float) -> None:
+        pass
+
+    def land_steering(self) -> None:
+        while event := self._tape.take("", e.SteeringLanded, e.ContextTrimmed):
+            self._tape.add(event)
+
+    async def trim_context(self) -> None:
+        pass  # The hook may call a model, so what it did is taken as given, with the steering.
+
+    async def call_model(self, call: m.ModelCall, intents: Sequence[e.RunEvent]) -> m.ModelOutcome:
+        await self._tape.commit(*intents)
+        return self._next("", e.ModelReplied, e.ModelFailed)  # type: ignore[no-any-return]
+
+    async def add_checked(
+        self, facts: Sequence[e.RunEvent], check: Callable[[], Awaitable[list[m.Verdict]]]
+    ) -> list[m.Verdict]:
+        await self._tape.commit(*facts)  # Recorded verdicts come after them on the tape.
+        return await check()
+
+    def obstacle(self, call: OpenCall, ready: ReadyCall | None) -> e.Failure | None:
+        event = self._tape.peek(call.id)
+        kind = "outside_workspace" if ready else "redirected"
+        return event.error if isinstance(event, e.ToolFailed) and event.error.kind == kind else None
+
+    async def begin_tools(self, calls: Sequence[ReadyCall], intents: Sequence[e.RunEvent]) -> bool:
+        return await self._tape.commit(*intents)
+
+    def tools_running(self) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
+
+    async def call_tool(self, ready: ReadyCall) -> m.ToolOutcome:
+        outcome = await self.await_task(ready.call)
+        if getattr(self._tape.peek(ready.call.id), "by", None) == WITHHOLDER:
+            raise EndOfTape  # The run ended here, before its hooks did.
+        return outcome
+
+    def record(self, outcome: m.ToolOutcome) -> bool:
+        self._tape.add(outcome)
+        return True
+
+    async def await_task(self, call: OpenCall) -> m.ToolOutcome:
+        return self._next(call.id, e.ToolReturned, e.ToolFailed)  # type: ignore[no-any-return]
+
+    def _next(self, line: str, *kinds: type[e.RunEvent]) -> Any:
+        outcome = self._tape.take(line, *kinds)
+        if outcome is None:
+            raise EndOfTape
+        return outcome
+
+    def _outcome(self, event: e.ModelIntervened | e.ToolIntervened) -> m.Outcome:
+        if isinstance(event, e.ModelIntervened) and event.outcome == "replace":
+            return m.Replace(event.reply)
+        if isinstance(event, e.ModelIntervened) and event.model:
+            return m.Fallback(_RecordedModel(event.model), reason=event.reason)
+        if isinstance(event, e.ToolIntervened) and event.arguments is not None:
+            return m.Fallback(event.target, arguments.parse(event.arguments), event.reason)
+        return m.from_event(event)

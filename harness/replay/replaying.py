@@ -1,0 +1,188 @@
+"""Today's code against a record: the same loop, with its effects answered from the journal.
+
+The record is split into lines: the run's own, and one for each call that goes on beside others.
+Within a line the order is fixed, and each decision is compared with the next event in it. So the
+order in which parallel calls happened to finish does not matter.
+"""
+
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+from eventstore import reading
+from eventstore.core import Core
+from eventstore.draft import Draft
+from eventstore.driving import attend
+from eventstore.records import Record
+from eventstore.runs import events as e
+from eventstore.runs import threads
+from eventstore.runs.fold import RUN
+from eventstore.runs.history import history
+from eventstore.runs.state import RunDraft
+
+from .. import concurrency
+from ..middleware.hooks import Call, Middleware, Outcome, Pause
+from ..running.log import Log
+from .divergence import Divergence, compare
+
+E = TypeVar("E", bound=e.RunEvent)
+
+# Ends that came from outside the loop, which no replay can bring about.
+_INTERRUPTIONS = ("seconds", "error", "budget", "tree_limit")
+
+
+class ReplayReport(msgspec.Struct, frozen=True):
+    run_id: str
+    model_calls: int
+    tool_calls: int
+    """These two count the calls that matched."""
+    divergence: Divergence | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.divergence is None
+
+    def __str__(self) -> str:
+        if self.divergence:
+            return f"Run {self.run_id} diverges. {self.divergence}"
+        return (
+            f"Run {self.run_id} replays as recorded "
+            f"(model calls: {self.model_calls}, tool calls: {self.tool_calls})."
+        )
+
+
+class EndOfTape(BaseException):
+    """The code diverged, or else the record ran out. It passes users' `except Exception`."""
+
+    def __init__(self, divergence: Divergence | None = None) -> None:
+        self.divergence = divergence
+
+
+async def replay(
+    rehearse: Callable[["Tape"], Awaitable[None]], core: Core, run_id: str, deps: object
+) -> ReplayReport:
+    tape = Tape(core, await attend(reading.require(core, RUN, run_id), core.traits), deps)
+    divergence = None
+    try:
+        await rehearse(tape)
+    except EndOfTape as end:
+        divergence = end.divergence
+    return ReplayReport(run_id, tape.run.model_calls, tape.run.tool_calls, divergence)
+
+
+class Tape(Log):
+    """A replay's log, which compares where a live one would write."""
+
+    def __init__(self, core: Core, stored: RunDraft, deps: object) -> None:
+        super().__init__(Draft(RUN, stored.tenant, stored.stream, None))
+        self.core = core
+        self.deps = deps
+        self.stored = stored
+        self._lines: dict[str, deque[Record]] = {}
+        self._recorded_answers: dict[str, e.Answered] = {}
+        self._handed_out: dict[int, e.RunEvent] = {}
+
+    async def load(self) -> None:
+        core, stored = self.core, self.stored
+        for run in await attend(threads.chain(core, stored.state.follows), core.traits):
+            for _, event in await attend(
+                history(core, run.stream, run.version, "replayed"), core.traits
+            ):
+                self.transcript.add(event)
+        past = await attend(history(core, stored.stream, stored.version, "replayed"), core.traits)
+        for record, event in past:
+            if isinstance(event, e.RunStarted):
+                self._apply(event)
+                self._apply(e.RunTaken(1, "replay"))
+            elif isinstance(event, e.Steered):
+                self.observe(event)  # Its text is held until the record says that it landed.
+            elif isinstance(event, e.Answered):
+                self._recorded_answers[event.pending_id] = event
+            elif _is_compared(event) and not event.restarts(self._last(event.line)):
+                self._lines.setdefault(event.line, deque()).append(record)
+
+    def add(self, event: e.RunEvent) -> None:
+        if self._handed_out.pop(id(event), None) is None and _is_compared(event):
+            line = event.line
+            if not line or line not in self._lines:
+                # The run's own line follows all calls, so what is left of those comes first.
+                line = min(self._lines, key=lambda one: self._lines[one][0].version, default=line)
+            if line not in self._lines or (line != event.line and "" not in self._lines):
+                raise EndOfTape
+            if divergence := compare(self._pop(line), event):
+                raise EndOfTape(divergence)
+        self._apply(event)
+        if isinstance(event, e.InputRequested) and event.pending.id in self._recorded_answers:
+            self._apply(self._recorded_answers[event.pending.id])
+
+    async def commit(self, *intents: e.RunEvent) -> bool:
+        for intent in intents:
+            self.add(intent)
+        return True
+
+    def peek(self, line: str) -> Any:
+        return self._lines[line][0].event if line in self._lines else None
+
+    def take(self, line: str, *kinds: type[E]) -> E | None:
+        """The line's next event if it is of these kinds. Adding it to the log compares nothing."""
+        if not isinstance(event := self.peek(line), kinds):
+            return None
+        self._pop(line)
+        self._handed_out[id(event)] = event
+        return event
+
+    async def consult(
+        self,
+        middleware: Middleware,
+        hook: str,
+        call: Call,
+        *result: Any,
+        line: str,
+        recorded: Callable[[Any], Outcome],
+    ) -> Outcome | None:
+        """Ask middleware again. For one that is not replayable, `recorded` reads what it did."""
+        if middleware.replayable:
+            return await concurrency.call(getattr(middleware, hook), call, *result)  # type: ignore[no-any-return]
+        stage = hook.partition("_")[0]
+        for record in self._lines.get(line, ()):
+            match event := record.event:
+                case e.Intervened():
+                    if (event.call_id, event.by, event.stage) == (call.id, middleware.name, stage):
+                        return recorded(event)
+                case e.InputRequested(pending=asked):
+                    ours = asked.by == middleware.name and asked.id.startswith(f"{call.id}:")
+                    if ours and (asked.kind == "review") == (stage == "after"):
+                        return Pause(asked.reason, asked.payload)
+                case _:
+                    break
+        return None
+
+    def _last(self, line: str) -> object:
+        return self._lines[line][-1].event if line in self._lines else None
+
+    def _pop(self, line: str) -> Record:
+        record = self._lines[line].popleft()
+        if not self._lines[line]:
+            del self._lines[line]
+        return record
+
+    def _apply(self, event: e.RunEvent) -> None:
+        self.draft.state = RUN.evolve(self.draft.state, event)
+        self.observe(event)
+
+
+def _is_compared(event: e.RunEvent) -> bool:
+    """Whether the loop decided it or was given it, rather than its owner or somebody else."""
+    if isinstance(event, e.InputRequested):
+        return event.pending.watch is None and event.pending.kind in (
+            "approval",
+            "review",
+            "interrupt",
+        )
+    if isinstance(event, e.RunFailed):
+        return event.error.kind not in _INTERRUPTIONS
+    return isinstance(event, e.Step | e.RunCompleted) and not isinstance(
+        event, e.Delta | e.ChildEnded
+    )

@@ -1,0 +1,1 @@
+"""What a tool is, and one call of it."""

@@ -1,0 +1,172 @@
+"""Calling tools for real."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from decimal import Decimal
+from functools import partial
+from typing import TYPE_CHECKING
+
+import anyio
+
+from eventstore.core import Unit
+from eventstore.errors import RetryTransaction, TooLarge
+from eventstore.messages import as_text
+from eventstore.runs import control, ownership
+from eventstore.runs import events as e
+from eventstore.runs.state import Run
+from eventstore.runs.transcript import OpenCall
+
+from ..agents.effects import ReadyCall
+from ..middleware.hooks import ToolOutcome
+from ..running import deferring
+from ..running.session import Session, Suspended, describe, is_failure
+from . import workspace
+from .context import ToolContext
+from .tool import Tool
+from .transactions import ToolTransaction
+
+if TYPE_CHECKING:
+    from ..agents.agent import Agent
+
+TOOL_THREADS = 32
+_CONFLICTS = 8
+
+
+class LiveTools:
+    def __init__(self, agent: "Agent", session: Session) -> None:
+        self._agent = agent
+        self._session = session
+        self._recorder = session.recorder
+        self._threads = anyio.CapacityLimiter(TOOL_THREADS)
+        self._turns: AbstractAsyncContextManager[None] = nullcontext()
+        self._stored: dict[str, e.ToolReturned] = {}
+
+    def obstacle(self, call: OpenCall, ready: ReadyCall | None) -> e.Failure | None:
+        if ready is None and "redirect" in self._recorder.run.inbox and not call.in_flight:
+            return e.Failure("redirected", "It was not called, for the run was redirected.")
+        if ready and ready.tool.policy.paths:
+            try:
+                ready.keywords.update(
+                    workspace.confine(ready.keywords, ready.tool.policy, self._session.workspace)
+                )
+            except workspace.OutsideWorkspace as error:
+                return e.Failure("outside_workspace", str(error))
+        return None
+
+    async def begin_tools(self, calls: Sequence[ReadyCall], intents: Sequence[e.RunEvent]) -> bool:
+        policies = [one.tool.policy for one in calls]
+        if self._session.core.traits.shared:  # One connection has room for one transaction.
+            writes = any(one.transactional or one.delegates for one in policies)
+            self._turns = anyio.Lock() if writes else nullcontext()
+        new = [one.tool.policy.fee or 0 for one in calls if not one.call.starts]
+        return await self._session.spending.begin_tool_calls(intents, len(new), Decimal(sum(new)))
+
+    def tools_running(self) -> AbstractAsyncContextManager[None]:
+        return self._recorder.tools_running()
+
+    async def call_tool(self, ready: ReadyCall) -> ToolOutcome | None:
+        call, policy = ready.call, ready.tool.policy
+        outcome: ToolOutcome | None = None
+        async with self._turns:
+            try:
+                with self._recorder.interruptible(ready.timeout, policy.interruptible):
+                    outcome = await self._invoke(ready)
+            except Suspended as suspended:
+                self._session.wait_for(call.id, suspended)
+                return None
+            except BaseException as error:
+                if self._recorder.failure or not is_failure(error):
+                    raise
+                is_outside = isinstance(error, workspace.OutsideWorkspace)
+                kind = "outside_workspace" if is_outside else "raised"
+                outcome = e.ToolFailed(call.id, e.Failure(kind, describe(error)))
+        if call.id in self._stored:
+            return self._stored[call.id]
+        if outcome is None and self._recorder.run.cancelling is not None:
+            return e.ToolFailed(call.id, e.Failure("cancelled", "The run was cancelled."))
+        late = f"The tool took more than {ready.timeout} s. It may have had its effect even so."
+        return outcome or e.ToolFailed(call.id, e.Failure("timeout", late))
+
+    def record(self, outcome: ToolOutcome) -> bool:
+        if outcome.tool_call_id in self._stored and isinstance(outcome, e.ToolReturned):
+            self._recorder.add_stored(outcome)
+            return False
+        try:
+            self._recorder.add(outcome)
+        except TooLarge as error:
+            self._recorder.add(_unusable(outcome.tool_call_id, error))
+        return True
+
+    async def await_task(self, call: OpenCall) -> ToolOutcome | None:
+        assert call.deferred
+        task = await deferring.outcome(self._recorder, call.id, call.deferred)
+        if task is None:
+            return None
+        if task.error:
+            return e.ToolFailed(call.id, e.Failure("task_failed", task.error.message))
+        return e.ToolReturned(call.id, as_text(task.result))
+
+    async def _invoke(self, ready: ReadyCall) -> ToolOutcome:
+        for _ in range(_CONFLICTS if ready.tool.policy.transactional else 0):
+            with suppress(RetryTransaction):  # Nothing of it was committed.
+                return await self._attempt(ready)
+        return await self._attempt(ready)
+
+    async def _attempt(self, ready: ReadyCall) -> ToolOutcome:
+        call, tool, recorder = ready.call, ready.tool, self._recorder
+        transaction, run = ToolTransaction(self._session.core), recorder.run
+        function = tool.bind(
+            ready.keywords,
+            lambda: ToolContext(
+                self._session,
+                call.id,
+                tool.policy,
+                self._agent.credentials,
+                transaction,
+                call.failures,
+            ),
+        )
+        outcome: ToolOutcome | None = None
+
+        async def finish(result: object) -> ToolOutcome:
+            nonlocal outcome
+            outcome = _outcome(call.id, tool, result)
+            if isinstance(outcome, e.ToolReturned) and transaction.is_open:
+                await transaction.commit(partial(_add_result, run, outcome))
+            return outcome
+
+        try:
+            return await transaction.call(function, finish, self._threads)
+        finally:
+            if isinstance(outcome, e.ToolReturned) and await self._landed(transaction, call.id):
+                self._stored[call.id] = outcome
+
+    async def _landed(self, transaction: ToolTransaction, call_id: str) -> bool:
+        """A commit that raised may have happened even so, which only the journal can tell."""
+        if not transaction.in_doubt:
+            return transaction.committed
+        with anyio.CancelScope(shield=True):
+            await self._recorder.commit(look=True)
+        return call_id not in self._recorder.run.tool_call_ids
+
+
+async def _add_result(run: Run, result: e.ToolReturned, unit: Unit) -> None:
+    draft = await control.lock(unit, run.id)
+    ownership.require(draft, run.fence)
+    draft.decide(result)
+
+
+def _outcome(call_id: str, tool: Tool, result: object) -> ToolOutcome:
+    try:
+        text = as_text(result)
+    except (TypeError, ValueError, RecursionError) as error:
+        return _unusable(call_id, error)
+    most = tool.policy.max_result_chars
+    if most is not None and len(text) > most:
+        text = f"{text[:most]}\n[Cut off: this is the first {most:,} of {len(text):,} characters.]"
+    return e.ToolReturned(call_id, text, tool.policy.fee)
+
+
+def _unusable(call_id: str, cause: Exception) -> e.ToolFailed:
+    message = f"The tool ran, but its result cannot be used: {cause}"
+    return e.ToolFailed(call_id, e.Failure("invalid_result", message))

@@ -1,0 +1,153 @@
+"""The tool calls of one reply: each is checked, and those that pass run side by side."""
+
+from typing import TYPE_CHECKING, Any
+
+from eventstore.codec import to_plain
+from eventstore.messages import as_text
+from eventstore.runs import events as e
+from eventstore.runs.pending import Pending
+from eventstore.runs.state import RunStatus
+from eventstore.runs.transcript import OpenCall
+
+from ..agents.effects import Effects, ReadyCall
+from ..concurrency import task_group
+from ..middleware import hooks as m
+from ..running.log import Log
+from .checks import ATTEMPTS, ToolChecks, intervention
+from .policy import RETRIED
+from .tool import Tool
+
+if TYPE_CHECKING:
+    from ..agents.agent import Agent
+
+
+class ToolSteps:
+    def __init__(
+        self,
+        agent: "Agent",
+        log: Log,
+        effects: Effects,
+        tools: dict[str, Tool],
+        hidden: dict[str, str],
+    ) -> None:
+        self._agent = agent
+        self._log = log
+        self._effects = effects
+        self._running = 0
+        self._checks = ToolChecks(agent, log, effects, tools, hidden)
+
+    async def call(self, calls: list[OpenCall]) -> None:
+        log = self._log
+        for call in calls:
+            if not call.deferred and (failure := self._effects.obstacle(call, None)):
+                log.add(e.ToolFailed(call.id, failure))
+        calls = [call for call in calls if call.result is None]
+        unblocked = [call for call in calls if not log.is_waiting(call.id)]
+        if calls and not unblocked:
+            return await log.pause()
+        ready = []
+        for call in unblocked:
+            if call.deferred:
+                if outcome := await self._effects.await_task(call):
+                    self._effects.record(outcome)
+            elif one := await self._checks.prepare(call):
+                ready.append(one)
+            if log.transcript.stop or log.run.status is not RunStatus.RUNNING:
+                return None
+        return await self._run(ready) if ready else None
+
+    async def check_again(self) -> None:
+        """Ask the hooks about results that are recorded already. No success is made again."""
+        unchecked = self._effects.unchecked
+        while unchecked:
+            verdicts = await self._verdicts(*unchecked[0])
+            call, outcome = unchecked.pop(0)
+            self._act(call, verdicts, may_repeat=isinstance(outcome, e.ToolFailed))
+
+    async def _run(self, ready: list[ReadyCall]) -> None:
+        log = self._log
+        needed = log.run.tool_calls + sum(not one.call.starts for one in ready)
+        if excess := self._agent.limits.excess("tool_calls", needed):
+            return await log.fail(excess)
+        intents = [e.ToolStarted(one.call.id, one.tool.name, one.call.starts > 0) for one in ready]
+        if not await self._effects.begin_tools(ready, intents):
+            return None
+        self._running = len(ready)
+        async with self._effects.tools_running():
+            if len(ready) == 1:
+                await self._call(ready[0])
+            else:
+                async with task_group() as parallel:
+                    for one in ready:
+                        parallel.start_soon(self._call, one)
+        if log.run.tool_call_ids:  # Some committed in their own transactions, or are waiting.
+            await log.commit()
+        return None
+
+    async def _call(self, ready: ReadyCall) -> None:
+        outcome = await self._effects.call_tool(ready)
+        delay = await self._after(ready, outcome) if outcome else 0
+        self._running -= 1
+        if delay:
+            await self._effects.sleep(delay)
+        elif self._running:  # A result does not wait for the slower calls beside it.
+            await self._log.commit()
+
+    async def _after(self, ready: ReadyCall, outcome: m.ToolOutcome) -> float:
+        """Record the outcome and the verdicts on it. The result is how long to wait for a retry."""
+        call = ready.call
+        try:
+            verdicts = _retry_by_policy(ready, outcome) or await self._verdicts(call, outcome)
+        except BaseException:
+            self._effects.unchecked.append((call, outcome))
+            raise
+        finally:
+            may_repeat = self._effects.record(outcome)
+        return self._act(call, verdicts, may_repeat)
+
+    def _act(self, call: OpenCall, verdicts: list[m.Verdict], may_repeat: bool) -> float:
+        delay = 0.0
+        for verdict in verdicts:
+            match verdict.outcome:
+                case m.Pause(reason, payload):
+                    id = f"{call.id}:review"
+                    self._log.ask(
+                        Pending(
+                            id,
+                            "review",
+                            reason,
+                            call.id,
+                            call.name,
+                            payload=to_plain(payload),
+                            by=verdict.by,
+                        )
+                    )
+                case m.Retry() | m.Fallback() | m.Defer() if (
+                    not may_repeat or call.starts >= ATTEMPTS
+                ):
+                    pass
+                case _:
+                    self._log.add(intervention(call, "after_tool", verdict))
+                    delay = getattr(verdict.outcome, "delay", 0)
+        return delay
+
+    async def _verdicts(self, call: OpenCall, outcome: m.ToolOutcome) -> list[m.Verdict]:
+        if _failure(outcome) == "cancelled" or not self._agent.middleware:
+            return []
+
+        def replaced(value: Any) -> m.ToolOutcome:
+            return e.ToolReturned(call.id, as_text(value))
+
+        use, consult = self._checks.use(call), self._effects.consult
+        return await m.after(self._agent.middleware, "after_tool", use, consult, outcome, replaced)
+
+
+def _retry_by_policy(ready: ReadyCall, outcome: m.ToolOutcome) -> list[m.Verdict]:
+    failures = ready.call.failures
+    if _failure(outcome) in RETRIED and failures < ready.tool.policy.retries:
+        return [m.Verdict("policy", m.Retry(min(0.05 * 2**failures, 5)))]
+    return []
+
+
+def _failure(outcome: m.ToolOutcome) -> str | None:
+    return outcome.error.kind if isinstance(outcome, e.ToolFailed) else None

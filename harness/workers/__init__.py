@@ -1,0 +1,1 @@
+"""Processes that take what is due."""

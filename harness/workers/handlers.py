@@ -1,0 +1,162 @@
+"""One claimed task: its handler is called, its lease kept, and its outcome reported."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from hashlib import sha256
+from typing import Any
+
+import anyio
+
+from eventstore.codec import dumps
+from eventstore.core import Core, Unit
+from eventstore.driving import attend
+from eventstore.errors import Error, InvalidValue, MidTransaction, StoreError, UsageError
+from eventstore.journal import AsyncJournal
+from eventstore.tasks import claims
+from eventstore.tasks.claims import Claim, ClaimLost
+
+from ..concurrency import task_group
+from ..middleware.hooks import Pause
+from ..running.outages import PASSING, persist
+from ..running.session import is_failure
+from ..tools.transactions import ToolTransaction
+from .logs import log, trace
+
+Handler = Callable[..., Any]
+Report = Callable[[Unit], Awaitable[object]]
+
+_HEARTBEAT_SECONDS = 1.0
+
+
+class TaskStopped(Error):
+    """The task was cancelled, has ended, or has passed to another worker."""
+
+
+class TaskContext:
+    """A handler's second argument, if it has one."""
+
+    def __init__(self, core: Core, claim: Claim, deps: object) -> None:
+        self.claim = claim
+        self.deps: Any = deps
+        self.journal = AsyncJournal(core, owns_store=False)
+        """Scoped to the task's tenant."""
+        self.stopping = False
+        self._transaction = ToolTransaction(core)
+
+    @property
+    def idempotency_key(self) -> str:
+        """The same for every try of this task, and for no other task."""
+        task = self.claim.task
+        return sha256(dumps((task.tenant, task.id, task.created_at))).hexdigest()[:32]
+
+    def transaction(self) -> ToolTransaction:
+        """The application's connection, in a transaction that commits with the task's result."""
+        return self._transaction
+
+    def check(self) -> None:
+        """Raise if the work should stop. A sync handler cannot be interrupted in any other way."""
+        if self.stopping:
+            raise TaskStopped(f"Task {self.claim.task.id!r} was told to stop. Let this error pass.")
+
+
+def with_context(kind: str, handler: Handler) -> Handler:
+    """The handler as a function of a task and its context."""
+    if not callable(handler):
+        raise UsageError(f"The handler for {kind!r} is not a function.")
+    signature = inspect.signature(handler)
+    with suppress(TypeError):
+        signature.bind("task")
+        return lambda task, ctx: partial(handler, task)
+    with suppress(TypeError):
+        signature.bind("task", "ctx")
+        return lambda task, ctx: partial(handler, task, ctx)
+    raise UsageError(f"The handler for {kind!r} must take (task) or (task, ctx).")
+
+
+class Handling:
+    def __init__(self, core: Core, claim: Claim, handler: Handler, deps: object) -> None:
+        self._core = claims.scope(core, claim)
+        self._claim = claim
+        self._context = TaskContext(self._core, claim, deps)
+        self._function = handler(claim.task, self._context)
+        self._in_thread = not inspect.iscoroutinefunction(self._function)
+        self._call = anyio.CancelScope()
+
+    async def execute(self) -> None:
+        report = None
+        try:
+            async with task_group() as tasks:
+                if not self._core.traits.shared:  # Else the handler may be using the connection.
+                    tasks.start_soon(self._keep_alive)
+                with self._call:
+                    report = await self._outcome()
+                tasks.cancel_scope.cancel()
+        finally:
+            if not self._context.transaction().committed:
+                await self._send(report or self._interrupted())
+
+    async def _outcome(self) -> Report:
+        claim, transaction = self._claim, self._context.transaction()
+
+        async def finish(result: Any) -> Report:
+            report: Report = partial(claims.complete, claim=claim, result=result)
+            if isinstance(result, Pause):
+                report = partial(claims.suspend, claim=claim, reason=result.reason)
+            if transaction.is_open:
+                try:
+                    await transaction.commit(report)
+                except PASSING as outage:  # The handler is not at fault, so no attempt is used.
+                    log.warning("Let go of task %r: %s", claim.task.id, trace(outage, self._core))
+                    return _leave_to_lease
+            return report
+
+        try:
+            return await transaction.call(self._function, finish, anyio.CapacityLimiter(1))
+        except BaseException as error:
+            if not is_failure(error):
+                raise
+            if isinstance(error, TaskStopped) and self._context.stopping:
+                return partial(claims.release, claim=claim)
+            log.warning("The handler of task %r raised %s", claim.task.id, trace(error, self._core))
+            return partial(claims.fail, claim=claim, error=error)
+
+    def _interrupted(self) -> Report | None:
+        """To let go of a task says that it may run again, or that it has stopped as asked."""
+        asked, self._context.stopping = self._context.stopping, True
+        may_not = self._in_thread if asked else not self._claim.task.takeovers
+        return None if may_not else partial(claims.release, claim=self._claim)
+
+    async def _send(self, report: Report | None) -> None:
+        if report is None:
+            return
+        core, claim = self._core, self._claim
+        try:
+            await persist(partial(core.change, report), core.traits, claim.lease.total_seconds())
+        except ClaimLost as lost:
+            log.info("%s", lost)
+        except InvalidValue as error:  # The result cannot be stored, and a retry would be the same.
+            await self._send(partial(claims.fail, claim=claim, error=error, retry=False))
+
+    async def _keep_alive(self) -> None:
+        core, claim = self._core, self._claim
+        while True:
+            await anyio.sleep(min(_HEARTBEAT_SECONDS, claim.lease.total_seconds() / 4))
+            try:
+                beat = await attend(
+                    core.change(partial(claims.heartbeat, claim=claim)), core.traits
+                )
+            except (StoreError, MidTransaction):
+                continue
+            except ClaimLost:
+                self._context.stopping = True
+                return self._call.cancel()
+            if beat.cancel_requested:
+                self._context.stopping = True
+                if not self._in_thread:
+                    self._call.cancel()
+
+
+async def _leave_to_lease(unit: Unit) -> None:
+    """As after a crash: unless its commit went through, the task is taken over."""

@@ -1,0 +1,259 @@
+"""A worker takes what is due, runs and tasks alike. Any number can share a database."""
+
+import os
+import socket
+import time
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import partial
+
+import anyio
+import anyio.abc
+
+from eventstore.driving import attend, attend_whole
+from eventstore.errors import MidTransaction, MissingKey, UsageError
+from eventstore.journal import AnyJournal, core_of
+from eventstore.limits import check_count, check_name
+from eventstore.runs import claims as run_claims
+from eventstore.runs.fold import RUN
+from eventstore.runs.ownership import Owner
+from eventstore.runs.state import RunDraft
+from eventstore.store import HeadQuery
+from eventstore.tasks import claims as task_claims
+from eventstore.tasks.fold import TASK
+from eventstore.tasks.times import duration
+
+from ..concurrency import isolated, require_no_loop, task_group
+from ..running.runnable import Runnable
+from ..running.session import Session
+from .handlers import Handler, Handling, with_context
+from .logs import log, trace
+from .signals import on_sigterm
+
+Job = Callable[[], Awaitable[object]]
+
+POLL_SECONDS = 0.1
+_LONGEST_BACKOFF = 5.0
+_TASK_LEASE = 30.0
+_CLAIMS_PER_COMMIT = 100
+
+
+class _Lane:
+    """Runs and tasks have places of their own, for a run may be waiting for a task."""
+
+    def __init__(
+        self, kind: str, names: Iterable[str], claim: Callable[[int], Awaitable[dict[str, Job]]]
+    ) -> None:
+        self.kind, self.names, self.claim = kind, tuple(names), claim
+        self.busy = 0
+        self.drained = False
+        """The last claim found nothing."""
+        self.backoff = self.rests_until = 0.0
+
+
+class Worker:
+    def __init__(
+        self,
+        journal: AnyJournal,
+        agents: Iterable[Runnable] = (),
+        *,
+        tasks: Mapping[str, Handler] | None = None,
+        concurrency: int = 10,
+        name: str | None = None,
+        deps: object = None,
+        lease: float | None = None,
+        grace: float = 20,
+    ) -> None:
+        """It works on up to `concurrency` runs at once, and as many tasks.
+
+        By default a run has its agent's lease, and a task 30 seconds. `grace` is how many seconds
+        the work in hand gets after `stop`.
+        """
+        if not isinstance(tasks, Mapping | None):
+            raise UsageError('`tasks` maps each kind to its handler, as in {"ship": ship}.')
+        if core_of(journal).traits.joined:
+            raise UsageError("A worker cannot work inside `within`. Pass the journal itself.")
+        self.core = journal.core
+        self.agents = _by_name([agents] if isinstance(agents, Runnable) else agents)
+        self.handlers = {
+            check_name("task kind", kind): with_context(kind, handler)
+            for kind, handler in (tasks or {}).items()
+        }
+        if not (self.agents or self.handlers):
+            raise UsageError("A worker needs an agent, a graph or tasks={kind: handler}.")
+        check_count("concurrency", concurrency, least=1)
+        self._concurrency = concurrency
+        self.given_name = None if name is None else check_name("worker's name", name)
+        self._deps = deps
+        self._lease = None if lease is None else duration("lease", lease).total_seconds()
+        self._grace = duration("grace", grace, may_be_zero=True).total_seconds()
+        self._held: set[run_claims.Hold] = set()
+        self._stop_by: float | None = None
+        self._serving = False
+
+    @property
+    def name(self) -> str:
+        """For people. Ownership goes by fence, so two workers may share one."""
+        return self.given_name or f"{socket.gethostname()}:{os.getpid()}"
+
+    async def serve(self, *, until_idle: bool = False) -> None:
+        """Work until `stop` or SIGTERM, or with `until_idle` until nothing is due.
+
+        If this is cancelled, what it holds is given back at once.
+        """
+        if self._serving:
+            raise UsageError("This worker is serving already. Make another, or raise concurrency.")
+        if self.core.wrong_key:
+            raise MissingKey(self.core.wrong_key)
+        self._serving = True
+        try:
+            for agent in self.agents.values():
+                await agent.check()
+            with on_sigterm(self.stop):
+                await isolated(partial(self._serve, until_idle))
+        finally:
+            self._serving, self._stop_by = False, None
+
+    def serve_sync(self, *, until_idle: bool = False) -> None:
+        require_no_loop("serve")
+        anyio.run(partial(self.serve, until_idle=until_idle))
+
+    def stop(self) -> None:
+        """Drain, and let `serve` return. A second call ends the grace. Any thread may call it."""
+        self._stop_by = time.monotonic() + (self._grace if self._stop_by is None else 0)
+
+    async def _serve(self, until_idle: bool) -> None:
+        runs = _Lane(RUN.kind, self.agents, self._claim_runs)
+        tasks = _Lane(TASK.kind, self.handlers, self._claim_tasks)
+        lanes = [lane for lane in (runs, tasks) if lane.names]
+        log.info("%s serves %s.", self.name, ", ".join([*runs.names, *tasks.names]))
+        async with task_group() as jobs:
+            while self._stop_by is None:
+                self._job_ended = anyio.Event()
+                was_idle, started = not (runs.busy or tasks.busy), 0
+                for lane in lanes:
+                    room = self._concurrency - lane.busy
+                    if self.core.traits.shared:  # The work in hand has the only connection.
+                        room = 0 if runs.busy or tasks.busy else 1
+                    started += await self._fill(lane, room, jobs, until_idle and was_idle)
+                lanes.reverse()
+                if started:
+                    continue
+                if until_idle and was_idle:
+                    if not await self._wake():
+                        break
+                else:
+                    await self._rest()
+            if runs.busy or tasks.busy:
+                log.info("%s is draining.", self.name)
+            while (runs.busy or tasks.busy) and time.monotonic() < (self._stop_by or 0):
+                self._job_ended = anyio.Event()
+                await self._rest()
+            jobs.cancel_scope.cancel()
+        log.info("%s has stopped.", self.name)
+
+    async def _fill(self, lane: _Lane, room: int, jobs: anyio.abc.TaskGroup, strict: bool) -> int:
+        """Start what is due. With `strict`, an error is the caller's."""
+        if not room or (time.monotonic() < lane.rests_until and not strict):
+            return 0
+        try:
+            is_due = not lane.drained or await attend(self._is_due(lane), self.core.traits)
+            claimed = await lane.claim(min(room, _CLAIMS_PER_COMMIT)) if is_due else {}
+        except Exception as error:
+            is_misuse = isinstance(error, UsageError) and not isinstance(error, MidTransaction)
+            if strict or is_misuse:
+                raise
+            lane.backoff = min(2 * lane.backoff or POLL_SECONDS, _LONGEST_BACKOFF)
+            lane.rests_until = time.monotonic() + lane.backoff
+            cause = trace(error, self.core)
+            log.warning("Cannot claim a %s. Next try in %g s. %s", lane.kind, lane.backoff, cause)
+            return 0
+        lane.backoff, lane.drained = 0, not claimed
+        lane.busy += len(claimed)
+        for label, job in claimed.items():
+            jobs.start_soon(self._do, lane, label, job)
+        return len(claimed)
+
+    async def _is_due(self, lane: _Lane) -> bool:
+        """Only a read, so that an idle worker keeps off SQLite's write lock."""
+        store = self.core.store
+        now = await store.now()
+        query = HeadQuery(
+            tenant=self.core.visible, kind=lane.kind, names=lane.names, due_by=now, limit=1
+        )
+        return bool(await store.find(query))
+
+    async def _claim_runs(self, limit: int) -> dict[str, Job]:
+        core = self.core
+        owners = {
+            name: Owner(self.name, self._lease or agent.lease)
+            for name, agent in self.agents.items()
+        }
+
+        def report(error: Exception) -> None:
+            log.error("%s", trace(error, core))
+
+        claim = run_claims.claim(core, owners, limit, frozenset(self._held), report)
+        drafts = await attend_whole(claim, core.traits)
+        self._held.update(map(run_claims.hold_of, drafts))
+        return {
+            _label(one.id, one.tenant): partial(self._execute, one, owners[one.state.agent])
+            for one in drafts
+        }
+
+    async def _claim_tasks(self, limit: int) -> dict[str, Job]:
+        core, handlers = self.core, self.handlers
+        claim = task_claims.claim(core, self.name, handlers, self._lease or _TASK_LEASE, limit)
+        return {
+            _label(one.task.id, one.tenant): Handling(
+                core, one, handlers[one.task.kind], self._deps
+            ).execute
+            for one in await attend_whole(claim, core.traits)
+        }
+
+    async def _execute(self, draft: RunDraft, owner: Owner) -> None:
+        agent, hold = self.agents[draft.state.agent], run_claims.hold_of(draft)
+        try:
+            session = Session(
+                agent, self.core, draft, owner, self._deps, lambda: self._stop_by is not None
+            )
+            run = await session.execute()
+        finally:
+            self._held.discard(hold)
+        log.info("Run %s is %s.", _label(run.id, run.tenant), run.status)
+
+    async def _do(self, lane: _Lane, label: str, job: Job) -> None:
+        """What a job cannot record is left to its lease, which keeps it from coming right back."""
+        try:
+            await job()
+        except Exception as error:
+            log.error("Let go of %s %s: %s", lane.kind, label, trace(error, self.core))
+        finally:
+            lane.busy -= 1
+            self._job_ended.set()
+
+    async def _wake(self) -> bool:
+        core = self.core
+        return bool(self.agents) and await attend(run_claims.wake(core, self.agents), core.traits)
+
+    async def _rest(self) -> None:
+        with anyio.move_on_after(POLL_SECONDS):
+            await self._job_ended.wait()
+
+
+def _by_name(agents: Iterable[Runnable]) -> dict[str, Runnable]:
+    named: dict[str, Runnable] = {}
+    for agent in agents:
+        if not isinstance(agent, Runnable):
+            raise UsageError(f"A {type(agent).__name__} is not an agent or a graph.")
+        if named.setdefault(agent.name, agent) is not agent:
+            raise UsageError(f"Two agents are named {agent.name!r}. Runs find theirs by name.")
+    below = list(named.values())
+    for agent in below:  # A detached sub-agent needs a worker too.
+        known = (*getattr(agent, "subagents", ()), *getattr(agent, "children", ()))
+        below += [one for one in known if one not in below]
+        named.setdefault(agent.name, agent)
+    return named
+
+
+def _label(id: str, tenant: str) -> str:
+    return f"{id!r} of {tenant!r}" if tenant else repr(id)
