@@ -1,5 +1,6 @@
 """The page, in headless Chromium."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -8,10 +9,11 @@ from playwright.sync_api import expect
 
 import eventstore as es
 from eventstore.adapters.viewer.local import local_app
-from eventstore.harness.testing import call, think
+from eventstore.harness.testing import ScriptedModel, call, think
 
 from ..harness.helpers import scripted
 from ..protocols.serving import served
+from ..samples import lookup
 from . import shop
 from .browser import CHROMIUM, chromium
 
@@ -38,13 +40,18 @@ def journal():
 def page(browser, journal):
     """It fails its test on any error of a script, or anything that the policy blocks."""
     errors = []
+
+    def log(message):
+        if "/api/" not in message.location["url"]:  # The page itself tells of a call that fails.
+            errors.append(message.text)
+
     with (
         served(local_app(journal.scoped(actor="dana"), "token", True)) as url,
         browser.new_context(base_url=f"{url}/token/") as context,
     ):
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: errors.append(message.text))
+        page.on("console", log)
         yield page
         assert errors == []
 
@@ -58,7 +65,27 @@ def aside(function, *arguments, **keywords):
 def tab(page, name):
     page.get_by_role("button", name=name.capitalize(), exact=True).click()
     expect(page.locator(".panel > *").first).to_be_attached()
-    expect(page.locator("#toast")).to_be_empty()
+    expect(page.locator(".notice")).to_have_count(0)
+
+
+def hold(page, name):
+    """The list that gets each call of this name, which waits until the test lets it go on."""
+    held = []
+    page.route(f"**/api/{name}*", lambda route: held.append(route))
+    return held
+
+
+def first_of(page, held):
+    while not held:
+        page.wait_for_timeout(20)
+    return held[0]
+
+
+def ask(journal, *run_ids):
+    graph = es.Graph("ask", start="ask")
+    graph.node(lambda state, ctx: {"ok": ctx.interrupt()}, name="ask")
+    for run_id in run_ids:
+        aside(graph.run_sync, journal, {}, run_id=run_id)
 
 
 def test_a_run_is_found_read_and_approved_from_the_keyboard(page, journal):
@@ -193,10 +220,7 @@ def test_the_theme_follows_the_system_until_one_is_chosen(page):
 
 
 def test_a_double_click_answers_one_card_and_a_key_keeps_the_focus(page, journal):
-    graph = es.Graph("ask", start="ask")
-    graph.node(lambda state, ctx: {"ok": ctx.interrupt()}, name="ask")
-    for _ in range(3):
-        aside(graph.run_sync, journal, {})
+    ask(journal, "r1", "r2", "r3")
     page.goto("#/inbox")
     approve, cards = page.get_by_role("button", name="Approve").first, page.locator(".pending")
     approve.click()
@@ -208,3 +232,166 @@ def test_a_double_click_answers_one_card_and_a_key_keeps_the_focus(page, journal
     expect(cards).to_have_count(1)
     expect(cards).to_be_focused()
     assert len(journal.runs.list(status="queued")) == 2
+
+
+def test_a_slow_page_is_given_up_for_the_next_and_the_old_one_cannot_be_acted_on(page, journal):
+    ask(journal, "r1")
+    page.goto("#/inbox")
+    expect(page.locator(".pending")).to_have_count(1)
+    held = hold(page, "tasks")
+    page.keyboard.type("gt")
+    first_of(page, held)
+    expect(page.locator("main")).to_have_attribute("inert", "")
+    with page.expect_event("requestfailed", lambda request: "api/tasks" in request.url):
+        page.keyboard.type("gb")
+    expect(page.locator("main:not([inert]) h1")).to_have_text("Boards")
+
+
+def test_a_slow_tab_does_not_hold_up_the_next(page, journal):
+    ask(journal, "r1")
+    page.goto("#/run?id=r1")
+    held = hold(page, "waterfall")
+    page.get_by_role("button", name="Waterfall").click()
+    first_of(page, held)
+    page.keyboard.press("5")
+    expect(page.locator(".event").first).to_contain_text("run.started")
+
+
+def test_an_answer_that_was_overtaken_does_not_bring_a_card_back(page, journal):
+    ask(journal, "r1", "r2")
+    page.goto("#/inbox")
+    expect(page.locator("#waiting")).to_have_text("2")
+    held = []
+    page.route("**/api/inbox", lambda route: held.append((route, route.fetch())), times=1)
+    route, stale = first_of(page, held)
+    page.get_by_role("button", name="Approve").first.click()
+    expect(page.locator("#waiting")).to_have_text("1")
+    route.fulfill(response=stale)
+    expect(page.locator(".pending")).to_have_count(1)
+
+
+def test_a_typed_note_outlasts_another_answer_and_an_outage(page, journal):
+    ask(journal, "r1", "r2")
+    page.goto("#/inbox")
+    note = page.locator(".pending", has_text="r1").get_by_role("textbox")
+    note.fill("Seen.")
+    page.locator(".pending", has_text="r2").get_by_role("button", name="Approve").click()
+    expect(page.locator(".pending")).to_have_count(1)
+    page.route("**/api/*", lambda route: route.abort())
+    page.get_by_role("button", name="Approve").click()
+    expect(page.locator(".notice")).to_contain_text("cannot be reached")
+    page.unroute("**/api/*")
+    page.get_by_role("button", name="Approve").click()
+    expect(page.locator(".empty")).to_contain_text("Nothing is waiting")
+    assert journal.runs.history("r1")[-1].event.answer == es.Approve("Seen.")
+
+
+@pytest.mark.parametrize(
+    ("address", "name", "shown"), [("runs", "runs", "tbody tr"), ("run?id=r1", "story", ".story")]
+)
+def test_a_failure_is_told_in_place_until_it_passes(page, journal, address, name, shown):
+    ask(journal, "r1")
+    page.route(f"**/api/{name}*", lambda route: route.fulfill(status=503, json={"error": "Busy."}))
+    page.goto(f"#/{address}")
+    expect(page.locator(".notice")).to_have_text("Busy.")
+    page.unroute(f"**/api/{name}*")
+    expect(page.locator(shown)).to_be_visible()
+    expect(page.locator(".notice")).to_have_count(0)
+
+
+def test_a_wrong_address_leaves_no_blank_page(page, journal):
+    ask(journal, "r1")
+    page.goto("#/run?id=nope")
+    expect(page.get_by_role("alert")).to_contain_text("There is no run 'nope'")
+    for at in ("9999", "-3", "1.5", "soon"):
+        page.goto(f"#/run?id=r1&at={at}")
+        expect(page).not_to_have_url(f"#/run?id=r1&at={at}")
+        expect(page.locator(".story")).to_contain_text("Input")
+
+
+def test_the_page_opens_where_storage_is_blocked(page):
+    page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw 1 }})")
+    page.goto("")
+    expect(page.locator(".empty")).to_contain_text("No runs yet")
+
+
+def test_a_list_that_is_being_read_offers_its_changes(page, journal):
+    page.goto("")
+    page.locator(".empty").hover()
+    ask(journal, "r1")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.keyboard.press("j")
+    ask(journal, "r2")
+    expect(page.get_by_role("button", name="Show changes")).to_be_visible()
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.keyboard.press("n")
+    expect(page.locator("tbody tr")).to_have_count(2)
+    expect(page.locator("a.title").first).to_be_focused()
+
+
+def test_a_step_of_the_path_keeps_the_focus(page, journal):
+    aside(shop.review().run_sync, journal, {"topic": "Returns", "rounds": 0}, run_id="r1")
+    page.goto("#/run?id=r1&tab=graph")
+    page.get_by_role("button", name="check").press("Enter")
+    expect(page.locator(".path button")).to_have_count(2)
+    expect(page.get_by_role("button", name="check")).to_be_focused()
+
+
+def test_a_slow_tool_shows_in_the_waterfall_and_is_not_left_running_by_a_kill(page, journal):
+    may_end = threading.Event()
+
+    @es.tool(read_only=True)
+    def dig():
+        may_end.wait()
+
+    agent = scripted([["Let me dig. " * 5, call("dig")]], [dig], delay=0.03)
+    agent.start_sync(journal, "Dig.", run_id="r1")
+    page.goto("#/run?id=r1&tab=waterfall")
+    expect(page.locator(".waterfall")).to_be_visible()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(agent.resume_sync, journal, "r1")
+        try:
+            expect(page.locator(".bar", has_text="dig")).to_contain_text("going on")
+            tab(page, "conversation")
+            expect(page.locator(".call .status")).to_have_text("Running")
+            journal.runs.kill("r1")
+            expect(page.locator(".call .status")).to_have_text("Unfinished")
+        finally:
+            may_end.set()
+
+
+def test_a_long_run_is_read_a_stretch_at_a_time(page, journal):
+    model = ScriptedModel([*[call("lookup", sku=f"A{n}") for n in range(160)], "Done."])
+    agent = es.Agent(
+        "long", model=model, tools=[lookup], limits=es.Limits(model_calls=200, tool_calls=200)
+    )
+    newest = aside(agent.run_sync, journal, "Go.", run_id="r1").version
+    page.goto("#/run?id=r1")
+    expect(page.locator(".story")).to_contain_text("Done.")
+    while (earlier := page.locator(".earlier")).count():
+        calls = page.locator(".call").count()
+        earlier.evaluate("button => { button.click(); button.click() }")
+        expect(page.locator(".call")).not_to_have_count(calls)
+    expect(page.locator(".user")).to_have_count(1)
+    expect(page.locator(".call")).to_have_count(160)
+    tab(page, "waterfall")
+    page.get_by_role("button", name="Later").click()
+    expect(page.locator(".pager")).to_contain_text("301 to 322 of 322")
+    tab(page, "events")
+    page.get_by_role("slider").fill("1")
+    expect(page.locator(".pager")).to_contain_text(f"1 to 200 of {newest}")
+    page.get_by_role("button", name="Later").press("Enter")
+    expect(page.locator(".event[aria-current] .number")).to_have_text("201")
+    expect(page.get_by_role("button", name="Later")).to_be_focused()
+
+
+def test_no_page_is_wider_than_a_phone(page, journal):
+    aside(shop.fill, journal)
+    page.set_viewport_size({"width": 360, "height": 700})
+    tabs = [f"run?id=refund-1042&tab={name}" for name in TABS]
+    for address in ("runs", "inbox", "tasks", "boards", "board?id=ticket-1042", "budgets", *tabs):
+        page.goto("about:blank")
+        page.goto(f"#/{address}")
+        expect(page.locator("main:not([inert]) h1")).to_be_visible()
+        expect(page.get_by_role("link", name="Budgets")).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, address

@@ -18,20 +18,35 @@ function search(parameters) {
 
 export const link = (page, parameters = {}) => `#/${page}${search(parameters)}`;
 
+let visit = new AbortController();
+
+/** Ends the reads and polls of the page that is being left, and gives the next page's signal. */
+export function beginVisit() {
+  visit.abort();
+  visit = new AbortController();
+  return visit.signal;
+}
+
 async function call(path, options) {
-  const response = await fetch(`api/${path}`, options).catch(() => {
+  let response, text;
+  try {
+    response = await fetch(`api/${path}`, options);
+    text = await response.text();
+  } catch {
+    options.signal?.throwIfAborted();
     throw new Error("The server cannot be reached. Is it still running?");
-  });
+  }
   if (!response.headers.get("content-type")?.includes("json")) {
     throw new Error(`The server gave status ${response.status} and no data. Reload the page.`);
   }
-  const text = await response.text();
-  const body = /\d{16}/.test(text) ? parse(text) : JSON.parse(text);
-  if (!response.ok) throw new Error(body.error);
+  const body = /\d{16}/.test(text) ? parse(text) : JSON.parse(text); // `parse` is much slower.
+  if (!response.ok) throw new Error(body.error ?? `The server gave status ${response.status}.`);
   return body;
 }
 
-export const get = (name, parameters = {}) => call(name + search(parameters));
+/** It is given up when the page is left, unless `signal` is null. */
+export const get = (name, parameters = {}, signal = visit.signal) =>
+  call(name + search(parameters), { signal });
 
 export const post = (name, body) =>
   call(name, {
@@ -40,21 +55,3 @@ export const post = (name, body) =>
     body: JSON.stringify(body),
     referrerPolicy: "same-origin", // Under "no-referrer", some browsers send a null Origin.
   });
-
-let fading;
-
-export function toast(message) {
-  const element = document.getElementById("toast");
-  element.textContent = message;
-  clearTimeout(fading);
-  fading = setTimeout(() => (element.textContent = ""), 5000);
-}
-
-/** Call `work` again and again until the page is left. `wait` gives the milliseconds between. */
-export async function poll(signal, wait, work) {
-  for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, wait()));
-    if (signal.aborted) return;
-    if (!document.hidden) await work().catch((error) => toast(error.message));
-  }
-}

@@ -3,6 +3,7 @@
 import { link } from "./api.js";
 import { h } from "./dom.js";
 import * as p from "./parts.js";
+import { live } from "./updating.js";
 
 const boardRow = (board) =>
   h(
@@ -18,7 +19,7 @@ const boardRow = (board) =>
 export async function boardsPage(query, signal) {
   return [
     p.heading("Boards", "The todo board of each thread."),
-    await p.live(signal, "boards", query, ({ items, cursor }) => [
+    await live(signal, "boards", query, ({ items, cursor }) => [
       items.length
         ? p.table(["Thread", "Cards", "Updated"], items.map(boardRow))
         : p.empty("boards", "No boards yet", "A thread has one once a card is added to it."),
@@ -28,12 +29,6 @@ export async function boardsPage(query, signal) {
 }
 
 function cardOf(card) {
-  const list = (items) =>
-    items.length > 0 &&
-    h(
-      "ol",
-      items.map((one) => h("li", one)),
-    );
   const summary = [
     h("strong", card.title),
     card.blocker && h("p.bad", card.blocker),
@@ -46,9 +41,9 @@ function cardOf(card) {
   return p.fold(".card.todo", summary, () =>
     p.facts({
       Objective: card.objective,
-      Plan: list(card.plan),
-      "Done when": list(card.acceptance_criteria),
-      Evidence: list(card.evidence),
+      Plan: p.numbered(card.plan),
+      "Done when": p.numbered(card.acceptance_criteria),
+      Evidence: p.numbered(card.evidence),
       Notes: card.notes,
       Updated: p.day(card.updated_at),
     }),
@@ -68,7 +63,7 @@ export async function boardPage(query, signal) {
       "Todo board",
       h("a.button", { href: link("runs", { thread: query.id }) }, "Its runs"),
     ),
-    await p.live(signal, "board", query, ({ columns, cards }) =>
+    await live(signal, "board", query, ({ columns, cards }) =>
       h(
         "div.columns",
         columns.map((name) => column(name, cards)),

@@ -3,6 +3,7 @@
 import { get, link } from "./api.js";
 import { fill, h, svg } from "./dom.js";
 import * as p from "./parts.js";
+import { attempt, live } from "./updating.js";
 
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [520, 190, 56, 14, 24];
 
@@ -54,10 +55,10 @@ function chart(points, name) {
 
 function meter(name, { spent, held, limit }, onclick) {
   const share = (value) => `${Math.min(100, (100 * value) / limit) || 0}%`;
-  const level = spent / limit >= 1 ? "bad" : spent / limit >= 0.8 ? "warn" : "";
+  const level = spent / limit >= 1 ? "bad" : spent / limit >= 0.8 && "warn";
   return h(
     "button.meter",
-    { onclick, "data-item": "", title: "Chart this" },
+    { name, onclick, "data-item": "", title: "Chart this" },
     h("strong", amount(name, spent)),
     h(
       "span.muted",
@@ -70,14 +71,17 @@ function meter(name, { spent, held, limit }, onclick) {
   );
 }
 
-function budgetCard(budget) {
-  const [figure, points] = [h("figure"), get("spending", { id: budget.id })];
-  const draw = (name) =>
-    points
-      .then((all) => chart(all, name))
-      .catch(p.failure)
-      .then((drawn) => fill(figure, drawn));
-  draw(Object.keys(budget.meters)[0]);
+function budgetCard(budget, figure) {
+  const [error, points] = [h("div"), get("spending", { id: budget.id })];
+  const meters = Object.entries(budget.meters).map(([name, one]) =>
+    meter(name, one, () => choose(name)),
+  );
+  function choose(name) {
+    figure.dataset.meter = name;
+    for (const one of meters) one.ariaPressed = one.name === name;
+    attempt(error, async () => fill(figure, chart(await points, figure.dataset.meter)));
+  }
+  choose(figure.dataset.meter in budget.meters ? figure.dataset.meter : meters[0].name);
   return h(
     "article.card.budget",
     h(
@@ -85,12 +89,18 @@ function budgetCard(budget) {
       h("h2", budget.run_id ? p.runLink(budget.run_id) : budget.id),
       h("span.chip", budget.period ? `each ${budget.period}` : "in all"),
     ),
-    Object.entries(budget.meters).map(([name, one]) => meter(name, one, () => draw(name))),
+    meters,
+    error,
     figure,
   );
 }
 
 export async function budgetsPage(query, signal) {
+  const figures = new Map(); // They outlast the cards, so a chart stays until the next one comes.
+  const card = (budget) => {
+    if (!figures.has(budget.id)) figures.set(budget.id, h("figure"));
+    return budgetCard(budget, figures.get(budget.id));
+  };
   const tab = (of, label) =>
     h("a", { href: link("budgets", { of }), "aria-current": query.of === of }, label);
   return [
@@ -101,9 +111,9 @@ export async function budgetsPage(query, signal) {
       tab(undefined, "Named"),
       tab("runs", "Of runs"),
     ),
-    await p.live(signal, "budgets", query, ({ items, cursor }) => [
+    await live(signal, "budgets", query, ({ items, cursor }) => [
       items.length
-        ? h("div.budgets", items.map(budgetCard))
+        ? h("div.budgets", items.map(card))
         : p.empty(
             "budgets",
             "No budgets yet",

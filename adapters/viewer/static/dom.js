@@ -6,7 +6,7 @@ const UNSAFE =
 
 const spelt = (text) => text.replace(UNSAFE, (one) => `\\u{${one.codePointAt(0).toString(16)}}`);
 
-function nodes(children) {
+export function nodes(children) {
   return children
     .flat(Infinity)
     .filter((child) => child || child === 0)
@@ -39,6 +39,14 @@ export function svg(selector, ...contents) {
 export function fill(element, ...children) {
   element.replaceChildren(...nodes(children));
   return element;
+}
+
+/** As `fill`, but the keyboard keeps its place. It never lands on a button that answers. */
+export function refill(element, ...children) {
+  const stops = () => [...element.querySelectorAll("[data-item], .pager > *")];
+  const place = stops().findIndex((one) => one.contains(document.activeElement));
+  fill(element, children);
+  if (place >= 0) (stops()[place] ?? stops().at(-1))?.focus({ preventScroll: true });
 }
 
 const ICONS = {

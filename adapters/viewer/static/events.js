@@ -1,7 +1,7 @@
 // What is stored: the state at an event, and the events themselves.
 
 import { get } from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, h, refill } from "./dom.js";
 import * as p from "./parts.js";
 
 const PAGE = 200;
@@ -24,8 +24,10 @@ function setFields(run) {
 
 export function state(panel) {
   return async (run) => {
-    const [record] = await get("events", { id: run.id, after: run.version - 1 });
-    const checkpoint = await get("checkpoint", { id: run.id, at: run.version });
+    const [[record], checkpoint] = await Promise.all([
+      get("events", { id: run.id, after: run.version - 1 }),
+      get("checkpoint", { id: run.id, at: run.version }),
+    ]);
     const card = (title, value) => h("div.card.padded", h("h2", title), p.code(value));
     fill(
       panel,
@@ -57,26 +59,24 @@ const eventRow = (record) =>
     () => p.code(record),
   );
 
+/** The page of events that has the slider's. Rows are only added, so what is open stays open. */
 export function events(panel, go) {
-  const list = h("div.card");
-  let first;
-  return async ({ id, version }, isLatest) => {
+  const [pager, list] = [h("div"), h("div.card")];
+  let listedAfter;
+  fill(panel, pager, list);
+  return async ({ id, version }, isLatest, newest) => {
     const after = Math.floor((version - 1) / PAGE) * PAGE;
-    if (after !== first) fill(list);
-    first = after;
-    const records = await get("events", { id, after: after + list.children.length });
-    list.append(...records.slice(0, PAGE - list.children.length).map(eventRow));
-    [...list.children].forEach((row, index) => {
-      row.ariaCurrent = !isLatest && after + index + 1 === version ? "true" : null;
-    });
-    const pager = h(
-      "div.pager",
-      after > 0 && h("button", { onclick: () => go(after) }, "Earlier"),
-      !isLatest &&
-        list.children.length === PAGE &&
-        h("button", { onclick: () => go(after + PAGE + 1) }, "Later"),
-    );
-    if (panel.contains(list)) panel.firstChild.replaceWith(pager);
-    else fill(panel, pager, list);
+    const kept = after === listedAfter ? list.children.length : 0;
+    const records = await get("events", { id, after: after + kept });
+    if (!kept) fill(list);
+    listedAfter = after;
+    list.append(...records.slice(0, PAGE - kept).map(eventRow));
+    const current = !isLatest && list.children[version - after - 1];
+    for (const row of list.children) row.ariaCurrent = row === current ? "true" : null;
+    if (current && kept) current.scrollIntoView({ block: "nearest" });
+    const last = after + list.children.length;
+    const earlier = after > 0 && (() => go(after + 1 - PAGE));
+    const later = last < newest && (() => go(last + 1));
+    refill(pager, newest > PAGE && p.turner(after + 1, last, newest, earlier, later));
   };
 }

@@ -1,18 +1,16 @@
 // A run's graph, in rows from the start down, with the path that it took.
 
 import { get } from "./api.js";
-import { fill, h, svg } from "./dom.js";
+import { h, refill, svg } from "./dom.js";
 import * as p from "./parts.js";
 
 const [START, END] = ["__start__", "__end__"];
 const [HEIGHT, ROW, GAP, MARGIN, BEND] = [34, 72, 28, 24, 44];
 
-const title = ({ name, calls }) =>
-  name === START || name === END
-    ? name.slice(2, -2)
-    : calls > 1
-      ? `${name} ×${p.count(calls)}`
-      : name;
+function title({ name, calls }) {
+  if (name === START || name === END) return name.slice(2, -2);
+  return calls > 1 ? `${name} ×${p.count(calls)}` : name;
+}
 
 /** Each node goes one row below all that lead to it, not counting edges that close a loop. */
 function rows(nodes, edges) {
@@ -91,6 +89,7 @@ function drawing({ nodes, edges }) {
       viewBox: `${-width / 2} ${-MARGIN} ${width} ${height}`,
       role: "img",
       "aria-label": "The graph",
+      "--width": `${width}px`,
     },
     svg("marker", { ...arrow, ...size }, svg("path", { d: "M0 0L8 4L0 8z" })),
     edges.map(({ source, target, kind, taken }) =>
@@ -137,7 +136,7 @@ export function graph(panel, go) {
     );
   return async ({ id, version }, isLatest) => {
     const found = await get("graph", { id, at: !isLatest && version });
-    fill(
+    refill(
       panel,
       h(
         "div.drawn",

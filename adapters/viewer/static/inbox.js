@@ -1,8 +1,9 @@
 // What waits for a person, and the buttons that answer it.
 
-import { about, get, link, post, toast } from "./api.js";
+import { about, get, link, post } from "./api.js";
 import { h } from "./dom.js";
 import * as p from "./parts.js";
+import { live, toast } from "./updating.js";
 
 const DONE = { approve: "Approved", deny: "Denied", result: "Answered" };
 
@@ -11,50 +12,61 @@ const REST_MS = 700;
 let answering = 0;
 let restUntil = 0;
 
+/** What has been typed into each card, so that it outlasts a redrawing. */
+const drafts = new Map();
+
+const keyOf = (run, pending) => JSON.stringify([run.id, pending.id]);
 const cardsShown = () => [...document.querySelectorAll("main .pending")];
 
-export function showWaiting({ items, cards, partial }) {
+function showCount({ items, cards, partial }) {
   const total = items.length + cards.length;
   document.getElementById("waiting").textContent = total ? total + (partial ? "+" : "") : "";
 }
 
-/** Make a change, say how it went, and show what is then true, whichever way that was. */
+/** The number beside "Inbox". A failure is left to the page, which will meet it too. */
+export const countWaiting = () => get("inbox", {}, null).then(showCount, () => {});
+
+/** Makes a change, says how it went, and shows what is then true, whichever way that was. */
 export async function change(name, body, done, refresh) {
-  try {
-    await post(name, body);
-    toast(`${done} as ${about.actor}.`);
-    showWaiting(await get("inbox"));
-  } catch (error) {
-    toast(error.message);
-  }
-  await refresh();
+  await post(name, body).then(
+    () => toast(`${done} as ${about.actor}.`),
+    (error) => toast(error.message),
+  );
+  await Promise.all([refresh(), countWaiting()]);
+}
+
+/** A card takes the focus and not its button, so a key that is held down answers nothing more. */
+function focusCard(place) {
+  const cards = cardsShown();
+  (cards[place] ?? cards.at(-1) ?? document.querySelector("main")).focus();
 }
 
 function buttons(run, pending, refresh) {
+  const key = keyOf(run, pending);
   const note = h("input", {
     "aria-label": "Note, reason or result",
     placeholder: "A note, a reason, or a result as text or JSON",
-    oninput: () => note.toggleAttribute("data-typed", note.value !== ""),
+    value: drafts.get(key),
+    oninput: () => drafts.set(key, note.value),
   });
-  const button = (selector, kind, label) => {
-    const onclick = async (event) => {
-      if (event.detail > 1) return; // The rest of a double click.
-      if (kind === "result" && !note.value) return toast("Type the result first.");
-      const place = cardsShown().indexOf(group.closest(".pending"));
-      group.disabled = true;
-      const body = { id: run.id, pending_id: pending.id, kind, text: note.value };
-      answering += 1;
-      await change("answer", body, DONE[kind], refresh).finally(() => (answering -= 1));
-      restUntil = performance.now() + REST_MS;
-      if (document.activeElement !== document.body && !group.contains(document.activeElement))
-        return;
-      // A card and not its button, so that a key that is held down answers nothing more.
-      const cards = event.detail === 0 ? cardsShown() : [];
-      const next = cards[place] ?? cards.at(-1) ?? document.querySelector("main");
-      next.focus({ preventScroll: cards.length === 0 });
-    };
-    return h(selector, { onclick }, label);
-  };
+
+  async function answer(kind, event) {
+    if (event.detail > 1) return; // The rest of a double click.
+    if (kind === "result" && !note.value) return toast("Type the result first.");
+    const place = cardsShown().indexOf(group.closest(".pending"));
+    const body = { id: run.id, pending_id: pending.id, kind, text: note.value };
+    group.disabled = true;
+    answering += 1;
+    await change("answer", body, DONE[kind], refresh);
+    answering -= 1;
+    restUntil = performance.now() + REST_MS;
+    group.disabled = false; // It is still on the page only if the server is out of reach.
+    const byKey = event.detail === 0;
+    if (byKey && document.activeElement === document.body) focusCard(place);
+  }
+
+  const button = (selector, kind, label) =>
+    h(selector, { onclick: (event) => answer(kind, event) }, label);
   const asks = pending.kind === "interrupt";
   const group = h(
     "fieldset.actions",
@@ -70,6 +82,7 @@ function buttons(run, pending, refresh) {
   return group;
 }
 
+/** Without `refresh` it has no buttons, as suits a run that is shown in the past. */
 export function pendingCard(run, pending, refresh) {
   const answerable = !["budget", "task", "thread"].includes(pending.kind);
   const readOnly = h(
@@ -83,7 +96,7 @@ export function pendingCard(run, pending, refresh) {
     { "data-item": "", tabindex: -1 },
     h(
       "header",
-      h("span.status", { "data-status": "paused" }, p.words(pending.kind)),
+      p.status("paused", p.words(pending.kind)),
       h("strong.mono", pending.tool),
       h("span.muted.end", run.agent, " · ", p.runLink(run.id)),
     ),
@@ -100,33 +113,29 @@ const planCard = ({ board, card }) =>
     { "data-item": "", tabindex: -1 },
     h(
       "header",
-      h("span.status", { "data-status": "paused" }, "Plan"),
+      p.status("paused", "Plan"),
       h("strong", card.title),
       h("a.end", { href: link("board", { id: board }) }, `Board ${board}`),
     ),
-    card.plan.length > 0 &&
-      h(
-        "ol",
-        card.plan.map((step) => h("li", step)),
-      ),
+    p.numbered(card.plan),
   );
 
 export async function inboxPage(query, signal) {
   // Cards keep the order in which they were first shown, and new ones go last.
   const places = new Map();
   const placeOf = ({ run, pending }) => {
-    const key = JSON.stringify([run.id, pending.id]);
+    const key = keyOf(run, pending);
     if (!places.has(key)) places.set(key, places.size);
     return places.get(key);
   };
   return [
     p.heading("Inbox", "Approvals, reviews and questions that wait for a person."),
-    await p.live(signal, "inbox", {}, (inbox, refresh) => {
-      showWaiting(inbox);
+    await live(signal, "inbox", {}, (inbox, refresh) => {
+      showCount(inbox);
       inbox.items.forEach(placeOf);
-      inbox.items.sort((one, other) => placeOf(one) - placeOf(other));
+      const items = inbox.items.toSorted((one, other) => placeOf(one) - placeOf(other));
       const cards = [
-        ...inbox.items.map(({ run, pending }) => pendingCard(run, pending, refresh)),
+        ...items.map(({ run, pending }) => pendingCard(run, pending, refresh)),
         ...inbox.cards.map(planCard),
       ];
       return h(

@@ -3,6 +3,7 @@
 import { link } from "./api.js";
 import { h } from "./dom.js";
 import * as p from "./parts.js";
+import { live } from "./updating.js";
 
 const RUN_STATUSES = "running paused queued completed failed cancelled";
 const TASK_STATUSES =
@@ -25,8 +26,8 @@ function filters(page, query, statuses, fields) {
   const shared = {
     thread: ["Thread", "Any"],
     label: ["Labels", "order=7"],
-    since: ["From (UTC)", "7d, 2027-01-02"],
-    until: ["To (UTC)", "now"],
+    since: ["From (UTC)", "2027-01-02"],
+    until: ["To (UTC)", "2h ago"],
   };
   const form = h(
     "form.filters",
@@ -76,12 +77,19 @@ export async function runsPage(query, signal) {
   return [
     p.heading("Runs", "Newest first."),
     filters("runs", query, RUN_STATUSES, { agent: ["Agent", "Any"], id: ["Run", "Exact id"] }),
-    await p.live(signal, "runs", query, ({ items, cursor }) => [
-      items.length ? p.table(headings, items.map(runRow)) : nothing("runs", query),
+    await live(signal, "runs", query, ({ items, cursor }) => [
+      items.length ? h("div.runs", p.table(headings, items.map(runRow))) : nothing("runs", query),
       p.pager("runs", query, cursor),
     ]),
   ];
 }
+
+const taskHeadings = () =>
+  h(
+    "div.headings",
+    ["Task", "Status", "Worker or cause", "Spawned"].map((name) => h("span", name)),
+    h("span.number", "Took"),
+  );
 
 const taskRow = (task) =>
   p.fold(
@@ -112,8 +120,8 @@ export async function tasksPage(query, signal) {
   return [
     p.heading("Tasks", "Durable work for workers, newest first."),
     filters("tasks", query, TASK_STATUSES, { kind: ["Kind", "Any"] }),
-    await p.live(signal, "tasks", query, ({ items, cursor }) => [
-      items.length ? h("div.card", items.map(taskRow)) : nothing("tasks", query),
+    await live(signal, "tasks", query, ({ items, cursor }) => [
+      items.length ? h("div.card", taskHeadings(), items.map(taskRow)) : nothing("tasks", query),
       p.pager("tasks", query, cursor),
     ]),
   ];

@@ -1,13 +1,14 @@
 // The shell: sections, the address, the theme and the keys.
 
-import { about, get, link } from "./api.js";
+import { about, beginVisit, get, link } from "./api.js";
 import { boardPage, boardsPage } from "./boards.js";
 import { budgetsPage } from "./budgets.js";
 import { fill, h, icon } from "./dom.js";
-import { inboxPage, showWaiting } from "./inbox.js";
+import { countWaiting, inboxPage } from "./inbox.js";
 import { runsPage, tasksPage } from "./lists.js";
-import { failure, words } from "./parts.js";
+import { empty, words } from "./parts.js";
 import { runPage } from "./run.js";
+import { poll } from "./updating.js";
 
 const SECTIONS = { r: "runs", i: "inbox", t: "tasks", b: "boards", u: "budgets" };
 const PAGES = new Map([
@@ -19,44 +20,67 @@ const PAGES = new Map([
   ["board", boardPage],
   ["budgets", budgetsPage],
 ]);
+const NEXT_THEME = { system: "light", light: "dark", dark: "system" };
+const THEME_KEY = "eventstore-theme";
+const COUNT_POLL_MS = 20_000;
 
 const $ = (selector) => document.querySelector(selector);
-let leaving = new AbortController();
+
+async function introduce() {
+  Object.assign(about, await get("about"));
+  const may = about.may_change ? `Acting as ${about.actor}` : "Read-only";
+  fill($("#about"), about.tenant && h("strong", about.tenant), `${may}. Secrets are masked.`);
+}
+
+async function build(name, query, signal) {
+  try {
+    if (!("may_change" in about)) await introduce();
+    return await PAGES.get(name)(query, signal);
+  } catch (error) {
+    return h("div", { role: "alert" }, empty("warning", "This cannot be shown", error.message));
+  }
+}
 
 async function show() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
+  const [main, signal] = [$("main"), beginVisit()];
   const [, path, search] = location.hash.match(/^#\/(\w+)\??(.*)/) ?? [];
   const name = PAGES.has(path) ? path : "runs";
   const query = Object.fromEntries(new URLSearchParams(search));
-  const page = await PAGES.get(name)(query, signal).catch(failure);
-  if (signal.aborted) return;
   const field = document.activeElement.closest("form") && document.activeElement.name;
-  fill($("main"), page);
   for (const one of $("#nav").children) {
     one.ariaCurrent = one.hash.startsWith(`#/${name}`) ? "page" : null;
   }
+  main.inert = true; // The old page stays in view meanwhile, and must not be acted on.
+  const page = await build(name, query, signal);
+  if (signal.aborted) return;
+  fill(main, page).inert = false;
   document.title = `${query.id ?? words(name)} · eventstore`;
   scrollTo(0, 0);
-  ((field && $(`main [name="${field}"]`)) || $("main")).focus({ preventScroll: true });
+  const focused = (field && $(`main [name="${field}"]`)) || main;
+  focused.focus({ preventScroll: true });
+  focused.select?.();
 }
 
 function moveFocus(by) {
   const items = [...document.querySelectorAll("main [data-item]")].filter(
     (one) => one.offsetParent,
   );
-  const at = items.findLastIndex((one) => one.contains(document.activeElement));
-  items[Math.max(0, at + by)]?.focus();
+  const focused = document.activeElement;
+  const isPassed = (one) =>
+    one === focused || one.compareDocumentPosition(focused) & Node.DOCUMENT_POSITION_FOLLOWING;
+  items[Math.max(0, items.findLastIndex(isPassed) + by)]?.focus();
 }
 
 let lastKey;
 
 function onKey(event) {
-  if (event.key === "Escape" && !$("#keys").open) $("main").focus({ preventScroll: true });
+  if ($("#keys").open) return;
+  if (event.key === "Escape") $("main").focus({ preventScroll: true });
   const typing = event.target.matches("input:not([type=range]), select, textarea");
   if (typing || event.metaKey || (event.ctrlKey && !event.altKey)) return;
-  const [before, key] = [lastKey, (lastKey = event.key)];
-  const control = $(`[data-key="${CSS.escape(key)}"]`);
+  const [before, key] = [lastKey, event.key];
+  lastKey = key;
+  const control = $(`main:not([inert]) [data-key="${CSS.escape(key)}"]:not([hidden])`);
   if (before === "g" && SECTIONS[key]) location.hash = link(SECTIONS[key]);
   else if (key === "j" || key === "k") moveFocus(key === "j" ? 1 : -1);
   else if (key === "?") $("#keys").showModal();
@@ -66,14 +90,22 @@ function onKey(event) {
   event.preventDefault();
 }
 
+/** A browser that blocks storage throws, and the choice then lasts only until a reload. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
 function setTheme(theme) {
   document.documentElement.dataset.theme = theme;
-  localStorage.setItem("eventstore-theme", theme);
+  withStorage((storage) => storage.setItem(THEME_KEY, theme));
   $("#theme").textContent = `Theme: ${theme}`;
 }
 
-const NEXT_THEME = { system: "light", light: "dark", dark: "system" };
-setTheme(localStorage.getItem("eventstore-theme") ?? "system");
+setTheme(withStorage((storage) => storage.getItem(THEME_KEY)) ?? "system");
 $("#theme").onclick = () => setTheme(NEXT_THEME[document.documentElement.dataset.theme]);
 $("#help").onclick = () => $("#keys").showModal();
 $("#keys").onclick = () => $("#keys").close();
@@ -90,14 +122,7 @@ fill(
     ),
   ),
 );
-
-try {
-  Object.assign(about, await get("about"));
-  const may = about.may_change ? `Acting as ${about.actor}` : "Read-only";
-  fill($("#about"), about.tenant && h("strong", about.tenant), `${may}. Secrets are masked.`);
-  addEventListener("hashchange", show);
-  await show();
-  showWaiting(await get("inbox"));
-} catch (error) {
-  $("main").prepend(failure(error));
-}
+addEventListener("hashchange", show);
+await show();
+await countWaiting();
+poll(null, () => COUNT_POLL_MS, countWaiting);

@@ -1,6 +1,6 @@
 // Formats, and the small pieces that several pages share.
 
-import { get, link, parse, poll, toast } from "./api.js";
+import { link, parse } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 
 const LONG_TEXT = 3000;
@@ -38,7 +38,8 @@ function moment(value, format) {
 export const day = (value) => moment(value, DAY);
 export const clock = (value) => moment(value, CLOCK);
 
-export const status = (name) => h("span.status", { "data-status": name }, words(name));
+export const status = (name, label = words(name)) =>
+  h("span.status", { "data-status": name }, label);
 export const runLink = (id, text = id) => h("a.mono", { href: link("run", { id }) }, text);
 export const labels = (pairs) =>
   Object.entries(pairs).map(([key, value]) => h("span.chip", `${key}=${value}`));
@@ -48,7 +49,13 @@ export const heading = (title, note, ...more) =>
 
 export const empty = (name, title, note) =>
   h("div.empty", icon(name), h("h2", title), h("p", note));
-export const failure = (error) => h("p.notice", { role: "alert" }, error.message);
+
+export const numbered = (items) =>
+  items.length > 0 &&
+  h(
+    "ol",
+    items.map((one) => h("li", one)),
+  );
 
 export const facts = (pairs) =>
   h(
@@ -87,6 +94,7 @@ export function fold(selector, summary, contents, open = false) {
   return details;
 }
 
+/** A heading that begins with ">" is that of a column of numbers. */
 export const table = (headings, rows) =>
   h(
     "div.card.scrolls",
@@ -103,30 +111,14 @@ export const table = (headings, rows) =>
     ),
   );
 
-/** Draws what `name` gives, and again when that changes, unless the reader is busy in it. */
-export async function live(signal, name, query, draw) {
-  const element = h("div");
-  let shown;
-  async function refresh(anyway) {
-    const data = await get(name, query);
-    const latest = JSON.stringify(data);
-    const busy = element.matches(":hover, :focus-within, :has(details[open], [data-typed])");
-    if (anyway || (latest !== shown && !busy)) {
-      shown = latest;
-      fill(
-        element,
-        draw(data, () => refresh(true).catch((error) => toast(error.message))),
-      );
-    }
-  }
-  try {
-    await refresh(true);
-    poll(signal, () => 3000, refresh);
-  } catch (error) {
-    fill(element, failure(error));
-  }
-  return element;
-}
+/** Buttons that turn the pages of a panel. One that has no function is disabled. */
+export const turner = (first, last, total, earlier, later) =>
+  h(
+    "div.pager",
+    `${count(first)} to ${count(last)} of ${count(total)}`,
+    h("button", { onclick: earlier, disabled: !earlier }, "Earlier"),
+    h("button", { onclick: later, disabled: !later }, "Later"),
+  );
 
 export const pager = (page, query, cursor) =>
   h(

@@ -1,77 +1,75 @@
 // Model calls, tools and sub-agents against time.
 
 import { get, link } from "./api.js";
-import { fill, h, icon } from "./dom.js";
+import { h, icon, refill } from "./dom.js";
 import * as p from "./parts.js";
 
 const ROWS = 300;
 
+const endOf = (row) => row.end ?? Date.now();
+
+/** A run's own row opens the conversation at that call, and a sub-agent's opens that run. */
+function bar(row, run, isLatest, share, go) {
+  const own = row.run === run.id;
+  const opens = own
+    ? { onclick: () => go(row.version ?? Infinity, "conversation") }
+    : { href: link("run", { id: row.run, at: row.version }) };
+  return h(
+    own ? "button.bar" : "a.bar",
+    {
+      ...opens,
+      "data-item": "",
+      "data-kind": row.error ? "error" : row.kind,
+      "data-ahead": !isLatest && own && row.version > run.version,
+      title: row.error?.message,
+    },
+    h(
+      "span.name",
+      { "--depth": row.depth },
+      icon(row.error ? "warning" : row.kind),
+      h("span.clipped", row.name),
+    ),
+    h(
+      "span.track",
+      h("i", { "--from": share(row.start), "--to": share(endOf(row)), "data-open": !row.end }),
+    ),
+    h("span.number.muted", row.end ? p.duration(row.end - row.start) : "going on"),
+  );
+}
+
 export function waterfall(panel, go) {
-  let [rows, first, fetched] = [null, 0, 0];
+  let rows;
+  let first = 0;
 
   function draw(run, isLatest) {
     const page = rows.slice(first, first + ROWS);
-    const end = (row) => row.end ?? Date.now();
-    // A later page has a scale of its own, or its bars would be slivers.
+    // Each of several pages has a scale of its own, or its bars would be slivers.
     const scaled = rows.length > ROWS ? page.filter((row) => row.depth) : page;
     const from = Math.min(...scaled.map((row) => row.start));
-    const span = Math.max(...scaled.map(end)) - from || 1;
+    const span = Math.max(...scaled.map(endOf)) - from || 1;
     const share = (time) => `${Math.min(100, Math.max(0, (100 * (time - from)) / span))}%`;
-    const turn = (by, label) =>
-      rows[first + by] &&
-      h("button", { onclick: () => ((first += by), draw(run, isLatest)) }, label);
-
-    const bar = (row) => {
-      const own = row.run === run.id;
-      const opens = own
-        ? { onclick: () => go(row.version ?? Infinity, "conversation") }
-        : { href: link("run", { id: row.run, at: row.version }) };
-      const ahead = !isLatest && own && row.version > run.version;
-      return h(
-        own ? "button.bar" : "a.bar",
-        {
-          ...opens,
-          "data-item": "",
-          "data-kind": row.error ? "error" : row.kind,
-          "data-ahead": ahead,
-          title: row.error?.message,
-        },
-        h(
-          "span.name",
-          { "--depth": row.depth },
-          icon(row.error ? "warning" : row.kind),
-          h("span.clipped", row.name),
-        ),
-        h(
-          "span.track",
-          h("i", { "--from": share(row.start), "--to": share(end(row)), "data-open": !row.end }),
-        ),
-        h("span.number.muted", row.end ? p.duration(row.end - row.start) : "going on"),
-      );
-    };
     const ticks = [0, 0.25, 0.5, 0.75, 1].map((part) =>
       h("span", p.duration(from - rows[0].start + part * span)),
     );
-    fill(
+    function turn(by) {
+      first += by;
+      draw(run, isLatest);
+    }
+    const earlier = first > 0 && (() => turn(-ROWS));
+    const later = first + ROWS < rows.length && (() => turn(ROWS));
+    refill(
       panel,
-      h("div.card.waterfall", h("div.bar.axis", h("span"), h("span.ticks", ticks)), page.map(bar)),
-      rows.length > ROWS &&
-        h(
-          "div.pager",
-          `${p.count(first + 1)} to ${p.count(first + page.length)} of ${p.count(rows.length)}`,
-          turn(-ROWS, "Earlier"),
-          turn(ROWS, "Later"),
-        ),
+      rows.length > ROWS && p.turner(first + 1, first + page.length, rows.length, earlier, later),
+      h(
+        "div.card.waterfall",
+        h("div.bar.axis", h("span"), h("span.ticks", ticks)),
+        page.map((row) => bar(row, run, isLatest, share, go)),
+      ),
     );
   }
 
   return async (run, isLatest) => {
-    // It reads the whole run, so not for every delta.
-    const isFresh = run.status === "running" && Date.now() - fetched < 1000;
-    if (!rows || (isLatest && !isFresh)) {
-      rows = await get("waterfall", { id: run.id });
-      fetched = Date.now();
-    } else if (isLatest) return;
+    if (!rows || isLatest) rows = await get("waterfall", { id: run.id });
     draw(run, isLatest);
   };
 }
