@@ -33,20 +33,20 @@ class ServerError(Error):
 
 
 class _Link:
-    """What we know of a connection, and the SDK does not say."""
+    """What the SDK does not tell of a connection: why it failed, and whether it is usable here."""
 
     def __init__(self) -> None:
         self.advice = "Check its command or URL."
         self._loop: asyncio.AbstractEventLoop | None = asyncio.get_running_loop()
 
-    async def heard(self, response: httpx2.Response) -> None:
+    async def note_status(self, response: httpx2.Response) -> None:
         if response.is_error and response.request.method == "POST":
             self.advice = f"It answered HTTP {response.status_code}. Check its URL and `headers`."
 
     def close(self) -> None:
         self._loop = None
 
-    def require(self) -> None:
+    def require_usable(self) -> None:
         if self._loop is not asyncio.get_running_loop():
             raise UsageError(
                 "An MCP tool works only inside its `async with mcp_tools(...)` block, and on that "
@@ -104,7 +104,7 @@ async def _connect(
         if not server.lower().startswith(("http://", "https://")):
             raise UsageError('Give a URL, or a command as a list, such as ["python", "server.py"].')
         http = httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(timeout, read=None))
-        http.event_hooks["response"].append(link.heard)
+        http.event_hooks["response"].append(link.note_status)
         await stack.enter_async_context(http)
         # So that a broken connection fails one call, and does not cancel the runs inside.
         target = streamable_http_client(server, http_client=http, keep_open_on_network_error=True)
@@ -192,7 +192,7 @@ def _hinted(hints: types.ToolAnnotations | None) -> dict[str, bool]:
 
 def _handler(client: Client, link: _Link, name: str, timeout: float | None) -> Any:
     async def call(**arguments: Any) -> str:
-        link.require()
+        link.require_usable()
         try:
             result = await client.call_tool(name, arguments, timeout)
         except MCPError as error:

@@ -11,6 +11,8 @@ from eventstore.harness.models.capabilities import Capabilities
 
 from .snapshot import ROWS
 
+CAPABILITIES = ("tools", "vision", "audio", "streaming", "reasoning", "structured_output")
+
 
 class CatalogEntry(msgspec.Struct, frozen=True, omit_defaults=True):
     """A field is None where no source says."""
@@ -45,16 +47,14 @@ class CatalogEntry(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def modalities(self) -> tuple[str, ...]:
         """What it is known to read."""
-        return ("text", *["image"] * bool(self.vision), *["audio"] * bool(self.audio))
+        reads = {"text": True, "image": self.vision, "audio": self.audio}
+        return tuple(name for name, known in reads.items() if known)
 
     @property
     def capabilities(self) -> Capabilities | None:
         known = {name: has for name in CAPABILITIES if (has := getattr(self, name)) is not None}
         present = {name for name, has in known.items() if has}
         return Capabilities(present, known.keys() - present) if known else None
-
-
-CAPABILITIES = ("tools", "vision", "audio", "streaming", "reasoning", "structured_output")
 
 
 def model_catalog(provider: str | None = None) -> list[CatalogEntry]:

@@ -80,9 +80,14 @@ async def list_price(
     `terms` picks a variant, such as {"service_tier": "flex"}.
     `hour_cache` says that cache writes are kept for an hour, which has a rate of its own.
     """
-    if not _catalog.cache_info().currsize:
-        await anyio.to_thread.run_sync(_catalog)  # Loading takes about a second.
+    await load_catalog()
     return _listed(vendor, model, usage, terms, hour_cache)
+
+
+async def load_catalog() -> None:
+    """In a worker thread, for the first use takes about a second."""
+    if not _catalog.cache_info().currsize:
+        await anyio.to_thread.run_sync(_catalog)
 
 
 def _listed(

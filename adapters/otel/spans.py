@@ -110,7 +110,10 @@ class _Spans:
     def _call(self, interval: Interval, last: Record) -> ReadableSpan:
         describe = {"model": self._model, "tool": self._tool, "node": self._node}[interval.kind]
         name, attributes, content = describe(interval, last.event)
-        error = interval.error if interval.last else e.Failure("unfinished", "The run ended first.")
+        error = interval.error
+        # A framework's run completes while a tool waits for an answer, which is no failure.
+        if not (interval.last or isinstance(last.event, e.RunCompleted)):
+            error = e.Failure("unfinished", "The run ended first.")
         parent = self._context(self._start.run_id, "")
         return self._span(
             name, interval.key, parent, interval.first, last, attributes, content, error

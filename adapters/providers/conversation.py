@@ -96,9 +96,7 @@ class HttpConversation:
             return completion
         status = None if attempt.response is None else attempt.response.status_code
         words = self._public(str(error), ERROR_LENGTH)
-        raise ModelError(
-            f"{self.info.vendor}:{self.info.name}: {words}", error.kind, status, completion
-        )
+        raise ModelError(f"{self.info.label}: {words}", error.kind, status, completion)
 
     async def _send_capped(self, cap: int, channels: Channels) -> _Attempt:
         """A budget cannot know how much a model is able to write, so its cap may be too high."""

@@ -1,6 +1,5 @@
 """Asking a server which models it serves."""
 
-from contextlib import nullcontext
 from typing import Any
 
 import httpx
@@ -13,7 +12,7 @@ from .conversation import CONNECTION_ERRORS, ERROR_LENGTH, read_text
 from .documents import Object, parse
 from .endpoint import Endpoint
 from .limits import Malformed
-from .model import CONNECT_SECONDS, new_client
+from .model import CONNECT_SECONDS, client_or_new
 
 _OLLAMA_CAPABILITIES = {"tools": "tools", "vision": "vision", "thinking": "reasoning"}
 # What vLLM, OpenRouter and Groq call it. OpenAI's own list has no such field.
@@ -23,9 +22,9 @@ _WINDOWS = ("max_model_len", "context_length", "context_window")
 async def served_models(vendor: str = "ollama", **options: Any) -> list[OpenAIChat]:
     """The chat models that a server lists, with what it says of them. Options are OpenAIChat's."""
     probe = OpenAIChat("any", vendor=vendor, **options)
-    endpoint, borrowed = probe.endpoint("/models"), options.get("client")
+    endpoint = probe.endpoint("/models")
     models = []
-    async with new_client() if borrowed is None else nullcontext(borrowed) as client:
+    async with client_or_new(options.get("client")) as client:
         listed = (await _ask(client, endpoint, endpoint.url)).get("data", False)
         if not isinstance(listed, list | None):  # Ollama says null when it has none.
             raise ModelError(f"{endpoint.host} gave no list of models. Check the base URL.")

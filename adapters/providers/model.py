@@ -5,7 +5,7 @@ import json
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Mapping
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Any, ClassVar
 
 import httpx
@@ -151,12 +151,11 @@ class HttpModel(ABC):
 
     @asynccontextmanager
     async def open(self, setup: Setup) -> AsyncIterator[Conversation]:
-        borrowed = self._client
-        if borrowed is not None and borrowed.is_closed:
+        if self._client is not None and self._client.is_closed:
             raise UsageError("The client given as client= is closed. Keep it open for the run.")
         endpoint = self.endpoint(self.path)
         writer = self.new_writer(setup)
-        async with new_client() if borrowed is None else nullcontext(borrowed) as client:
+        async with client_or_new(self._client) as client:
             yield HttpConversation(
                 info=self.info,
                 endpoint=endpoint,
@@ -186,6 +185,13 @@ def _checked_settings(settings: Object) -> Object:
     if not isinstance(checked.get("tools"), list | None):
         raise UsageError("The setting tools= takes a list of the vendor's server-side tools.")
     return checked
+
+
+def client_or_new(
+    borrowed: httpx.AsyncClient | None,
+) -> AbstractAsyncContextManager[httpx.AsyncClient]:
+    """A borrowed client stays open after the block."""
+    return new_client() if borrowed is None else nullcontext(borrowed)
 
 
 def new_client() -> httpx.AsyncClient:

@@ -17,9 +17,6 @@ EMPTY = "(empty)"
 """Stands in where a vendor refuses empty text."""
 
 
-Entries = list[bytes]
-
-
 class Writer(ABC):
     """Keeps one conversation as bytes. If earlier messages change, it joins them afresh."""
 
@@ -45,8 +42,8 @@ class Writer(ABC):
         )
         self._usual_head = self._head(self._fields)
         self._opening = b",".join(map(to_bytes, opening))
-        # By identity. Each value holds its message, so that no other can take the id.
-        self._encoded: dict[int, tuple[Message, list[str], Entries]] = {}
+        # By `id`: the message itself, so that no other can take the id, its call ids and entries.
+        self._encoded: dict[int, tuple[Message, list[str], list[bytes]]] = {}
         self.restart()
 
     @abstractmethod

@@ -96,7 +96,7 @@ def test_a_tree_is_one_trace_with_its_own_times_parents_and_usage(journal, recei
 def test_a_failed_export_keeps_the_cursor_and_the_repeat_has_the_same_ids(
     journal, receiver, monkeypatch
 ):
-    monkeypatch.setattr(otel, "BATCH_SPANS", 3)
+    monkeypatch.setattr(otel.exporter, "BATCH_SPANS", 3)
     shop().run_sync(journal, "?")
     receiver.statuses = [200, 400]
     with pytest.raises(otel.ExportFailed):

@@ -1,0 +1,136 @@
+"""A run as a stream of AG-UI events, which a client can leave and take up at any event.
+
+The events are a pure function of the run's records. So to resume, the records that the client
+has had are translated again and not sent. An event's id says which those were, and how many
+events of the last one it got.
+"""
+
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TypeVar
+
+import anyio
+from ag_ui import core as ui
+from msgspec.structs import replace
+
+from eventstore import cursors, reading
+from eventstore.driving import Work, attend
+from eventstore.errors import InvalidCursor, UsageError
+from eventstore.events import Dropped
+from eventstore.feed import Filters, Reader
+from eventstore.journal import AnyJournal, AsyncJournal
+from eventstore.records import Record
+from eventstore.runs import threads
+from eventstore.runs.state import Run
+
+from .runs import Translator
+
+T = TypeVar("T")
+Batch = list[tuple[str, ui.BaseEvent]]
+
+POLL_SECONDS = 0.05
+
+# The feed's cursor, the record's position, its events so far, and the dropped records so far.
+_ID = re.compile(r"(.+)~([0-9]{1,18})~([0-9]{1,9})~([0-9]{1,9})")
+
+
+async def events(
+    journal: AnyJournal, run_id: str, *, after: str | None = None
+) -> AsyncIterator[tuple[str, ui.BaseEvent]]:
+    """Each event with its id, which `after` takes, until the run has ended or is paused."""
+    reader = AsyncJournal(journal.core, owns_store=False)
+    stream = Stream(reader, await reader.runs.get(run_id), None)
+    async for batch in stream.batches(await stream.resume(after)):
+        for one in batch:
+            yield one
+
+
+class Stream:
+    def __init__(
+        self, journal: AsyncJournal, run: Run, may_see: Callable[[Run], Awaitable[bool]] | None
+    ) -> None:
+        if journal.core.traits.joined:
+            raise UsageError("A stream would keep your transaction open. Use it outside `within`.")
+        self._core = replace(journal.core, all_tenants=False)
+        self._run, self._may_see = run, may_see
+        self._reader = self._read(None)
+        self._dropped = 0
+        self._earlier: list[ui.Message] | None = None
+        self.translator = Translator(run)
+
+    async def resume(self, after: str | None) -> Batch:
+        """Go to an event, and give those that its record gave after it."""
+        if not after:
+            return []
+        if not (found := _ID.fullmatch(after)):
+            raise InvalidCursor("That is not the id of an event. Start again without one.")
+        cursor, position, sent, dropped = found[1], *map(int, found.groups()[1:])
+        mark, seen = cursors.parse_feed(cursor)
+        last = None
+        async for record in self._records(self._reader):
+            if record.position == position:
+                last = record  # Sub-agents commit side by side, so others may follow it here.
+            elif record.position <= max(mark.position, seen.get(record.stream, 0)):
+                self._translate(record)
+        self._reader = self._read(cursor)
+        await self._attend(self._read(cursor).page(1))  # It refuses another database's cursor.
+        batch = await self._events(last, cursor) if last else []
+        if last is None or dropped != self._dropped:
+            raise InvalidCursor(
+                "That event is not in this run, or the run has been compacted or erased since. "
+                "Start again without an id."
+            )
+        return batch[sent:]
+
+    async def batches(self, first: Batch) -> AsyncIterator[Batch]:
+        """An empty batch says that nothing is new."""
+        yield first
+        gave_any = bool(first)
+        while not self.translator.ended:
+            records = (await self._attend(self._reader.page(reading.PAGE))).records
+            batch = [one for record in records for one in await self._events(record, record.cursor)]
+            yield batch
+            gave_any = gave_any or bool(batch)
+            if len(records) < reading.PAGE:
+                if self.translator.ended or (gave_any and not self.translator.is_open):
+                    return
+                while not await self._attend(self._reader.has_news()):
+                    yield []
+                    await anyio.sleep(POLL_SECONDS)
+
+    async def _events(self, record: Record, cursor: str) -> Batch:
+        batch: Batch = []
+        for count, event in enumerate(self._translate(record), 1):
+            event.timestamp = record.micros // 1000
+            if isinstance(event, ui.MessagesSnapshotEvent):
+                event.messages[:0] = await self._earlier_messages()
+            batch.append((f"{cursor}~{record.position}~{count}~{self._dropped}", event))
+        return batch
+
+    def _translate(self, record: Record) -> list[ui.BaseEvent]:
+        self._dropped += isinstance(record.event, Dropped)
+        return self.translator.add(record)
+
+    async def _earlier_messages(self) -> list[ui.Message]:
+        """A snapshot replaces all that the client shows, so it needs the rest of the thread."""
+        if self._earlier is None:
+            self._earlier = []
+            for run in await self._attend(threads.chain(self._core, self._run.follows)):
+                if self._may_see is None or await self._may_see(run):
+                    translator = Translator(run)
+                    reader = Reader(self._core, None, Filters(root_id=run.root_id))
+                    async for record in self._records(reader):
+                        translator.add(record)
+                    self._earlier += translator.messages
+        return self._earlier
+
+    async def _records(self, reader: Reader) -> AsyncIterator[Record]:
+        while records := (await self._attend(reader.page(reading.PAGE))).records:
+            for record in records:
+                yield record
+
+    def _read(self, after: str | None) -> Reader:
+        return Reader(self._core, after, Filters(root_id=self._run.root_id))
+
+    async def _attend(self, work: Work[T]) -> T:
+        return await attend(work, self._core.traits)

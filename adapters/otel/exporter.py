@@ -1,0 +1,109 @@
+"""Sending the runs that have ended, going on from where the last export stopped."""
+
+from contextlib import suppress
+from typing import Any, cast
+
+import anyio.to_thread
+from msgspec.structs import replace
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import ReadableSpan
+from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
+
+from eventstore import bookmarks, clock, reading
+from eventstore.api import Api, Async, Mode, Sync, operation
+from eventstore.driving import pause
+from eventstore.errors import Busy, ConnectionLost, Error, UsageError
+from eventstore.feed import Filters, Reader
+from eventstore.journal import AnyJournal, BaseJournal, Journal, core_of
+from eventstore.limits import check_name
+from eventstore.store import Head, HeadMoved, Write
+
+from .spans import ENDINGS, spans_of
+
+RUNS_PER_STEP = 100
+BATCH_SPANS = 512
+BATCH_CHARACTERS = 500_000  # Receivers commonly refuse a request of more than 4 MB.
+
+
+class ExportFailed(Error):
+    """The receiver did not take a batch of spans. The cursor has not moved past them."""
+
+
+class Exporter(Api[Mode]):
+    """Sync or async, as its journal is. Each `name` has a cursor of its own in the database."""
+
+    def __init__(
+        self,
+        journal: BaseJournal[Mode],
+        to: SpanExporter | None = None,
+        *,
+        name: str = "otel",
+        content: bool = False,
+        resource: Resource | None = None,
+    ) -> None:
+        """Without `to`, spans go over OTLP to where the OTEL_EXPORTER_OTLP_* variables say."""
+        if to is not None and not hasattr(to, "export"):
+            raise UsageError("`to` is a SpanExporter, such as OTLPSpanExporter(endpoint=...).")
+        core = core_of(cast(AnyJournal, journal))
+        if core.traits.joined:
+            raise UsageError(
+                "An export would keep your transaction open. Make it outside `within`."
+            )
+        super().__init__(core, cast(Any, Sync if isinstance(journal, Journal) else Async))
+        # Apart from the application's projections, whose cursors an export must not move.
+        projection = f"eventstore.otel/{check_name('name', name)}"
+        self._bookmark = bookmarks.stream_of(self.core, projection)
+        self._to = to or OTLPSpanExporter()
+        self._content = content
+        self._resource = resource or Resource.create()
+
+    @operation
+    async def catch_up(self) -> int:
+        """Send the runs that have ended since the last time, and return the number of spans."""
+        return await self._catch_up()
+
+    @operation
+    async def serve(self, every: float = 2) -> None:
+        """Catch up every so many seconds, for ever. It waits out a receiver that is down."""
+        while True:
+            with suppress(ExportFailed, Busy, ConnectionLost):  # The SDK logs a failed export.
+                await self._catch_up()
+            await pause(every, self.core.traits)
+
+    async def _catch_up(self) -> int:
+        core, sent = self.core, 0
+        while True:
+            found = await reading.head_of(core.store, core.tenant, self._bookmark)
+            before = found or Head(core.tenant, self._bookmark, created=clock.now())
+            page = await Reader(core, before.hash, Filters(types=ENDINGS)).page(RUNS_PER_STEP)
+            batch: list[ReadableSpan] = []
+            size = 0
+            for ending in page.records:
+                async for span in spans_of(core, ending, self._resource, self._content):
+                    batch.append(span)
+                    size += sum(len(str(value)) for value in (span.attributes or {}).values())
+                    if len(batch) >= BATCH_SPANS or size >= BATCH_CHARACTERS:
+                        sent += await self._send(batch)
+                        batch, size = [], 0
+            sent += await self._send(batch)
+            if page.cursor != before.hash:
+                after = replace(before, hash=page.cursor, updated=clock.now())
+                with suppress(HeadMoved):  # Another replica sent the same spans, with the same ids.
+                    await core.store.write([Write(found, after)])
+            if len(page.records) < RUNS_PER_STEP:
+                return sent
+
+    async def _send(self, batch: list[ReadableSpan]) -> int:
+        if not batch:
+            return 0
+        if self.core.traits.blocking:
+            result = self._to.export(batch)
+        else:
+            result = await anyio.to_thread.run_sync(self._to.export, batch)
+        if result is not SpanExportResult.SUCCESS:
+            raise ExportFailed(
+                "The receiver did not take the spans. Check its address and credentials; "
+                "the next `catch_up` sends them again."
+            )
+        return len(batch)
