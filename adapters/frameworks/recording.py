@@ -3,8 +3,10 @@
 The framework drives, and tells us of each step. Every method is one commit.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from eventstore.budgets.amounts import Amount
 from eventstore.budgets.decisions import worst_case
@@ -12,13 +14,35 @@ from eventstore.budgets.events import Block
 from eventstore.budgets.ledger import HOLD_SECONDS, Grant, Ledger
 from eventstore.harness.models.channels import with_ids
 from eventstore.harness.running.session import describe
-from eventstore.messages import Reply, Setup
+from eventstore.messages import Part, Reasoning, Reply, Setup, Text, ToolCall
 from eventstore.runs import events as e
+from eventstore.runs.control import hold_id
+from eventstore.runs.pending import Pending
 from eventstore.runs.state import RunDraft
 from eventstore.usage import Usage
 
 from . import describing
-from .recorded_run import RecordedRun, Recordings
+from .recorded_run import RecordedRun
+from .recorder import Recorder
+
+ONLY_MODEL_CALL = "model"
+"""The key of a model call, in a framework whose runs make one at a time."""
+
+
+class Waiting(NamedTuple):
+    """In place of the output of a run that stopped to ask the application for something."""
+
+    questions: list[Any]
+
+    @classmethod
+    def for_tools(cls, calls: Iterable[tuple[str | None, Any]]) -> "Waiting":
+        """From the name and the arguments of each call that needs an approval or a result."""
+        return cls([{"tool": name, "arguments": arguments} for name, arguments in calls])
+
+
+class _ToolCall(NamedTuple):
+    id: str
+    name: str
 
 
 class _ModelCall(NamedTuple):
@@ -32,17 +56,18 @@ class Recording(RecordedRun):
 
     def __init__(
         self,
-        shared: Recordings,
+        recorder: Recorder,
         name: str,
         input: Any,
         thread_id: str | None = None,
         parent: RecordedRun | None = None,
     ) -> None:
-        super().__init__(shared, name, input, thread_id, parent)
+        super().__init__(recorder, name, input, thread_id, parent)
         self._setup: Setup | None = None
         self._models: dict[Hashable, _ModelCall] = {}
-        self._tools: dict[Hashable, str] = {}
+        self._tools: dict[Hashable, _ToolCall] = {}
         self._asked: dict[str, str] = {}
+        """Our ids of the tool calls that the model has asked for, by the vendor's."""
 
     async def model_starts(
         self, key: Hashable, setup: Setup, input_tokens: int, limit: int | None, can_cap: bool
@@ -52,18 +77,18 @@ class Recording(RecordedRun):
         if key in self._models:
             await self.model_failed(key, None)
         model = setup.model.label
-        quote = self.shared.cost(model, Usage(input_tokens))
+        quote = self.recorder.cost(model, Usage(input_tokens))
         price = quote.price if quote else None
 
         def admit(draft: RunDraft, books: Ledger) -> tuple[str, int | None] | Block:
             id = f"m{draft.state.model_calls + 1}"
-            hold_id = f"{self.id}/{id}"
+            hold = hold_id(self.id, id)
             answer: Grant | Block | None = None
             if books.accounts and limit and not can_cap:  # All that it may use has to fit.
                 amount = worst_case(input_tokens, limit, price)
-                answer = books.reserve(hold_id, amount, seconds=HOLD_SECONDS, model=model)
+                answer = books.reserve(hold, amount, seconds=HOLD_SECONDS, model=model)
             elif books.accounts:
-                answer = books.reserve_call(hold_id, model, input_tokens, limit, price)
+                answer = books.reserve_call(hold, model, input_tokens, limit, price)
             if isinstance(answer, Block):
                 return answer
             draft.add([] if setup == self._setup else [e.SetupChanged(setup)])
@@ -81,24 +106,25 @@ class Recording(RecordedRun):
         if not (call := self._models.pop(key, None)):
             return
         call = call._replace(model=model or call.model)
-        reply, guessed = with_ids(reply, call.id), not usage.total_tokens
+        hold, guessed = hold_id(self.id, call.id), not usage.total_tokens
+        reply = with_ids(Reply(tuple(map(self._recordable, reply.parts))), call.id)
         if guessed:
             usage = Usage(call.input_tokens, output_tokens=describing.tokens(repr(reply.parts)))
-        cost = self.shared.cost(call.model, usage)
+        cost = self.recorder.cost(call.model, usage)
         self._asked |= {one.vendor_id: one.id for one in reply.tool_calls}
         await self._report(
             [
                 *(e.ToolCallComplete(call.id, c.id, c.name, c.arguments) for c in reply.tool_calls),
                 e.ModelReplied(call.id, reply, usage, cost, model=call.model, estimated=guessed),
             ],
-            lambda books: books.settle_call(f"{self.id}/{call.id}", usage, cost, estimated=guessed),
+            lambda books: books.settle_call(hold, usage, cost, estimated=guessed),
         )
 
     async def model_failed(self, key: Hashable, error: BaseException | None) -> None:
         """A request that was turned away is free. Any other may have been paid for."""
         if not (call := self._models.pop(key, None)):
             return
-        hold_id, status = f"{self.id}/{call.id}", getattr(error, "status_code", None)
+        hold, status = hold_id(self.id, call.id), getattr(error, "status_code", None)
         reason = "The call never reported back." if error is None else describe(error)
         if isinstance(status, int) and status >= 400:
             failure, usage = e.Failure("http", reason, status), Usage()
@@ -107,11 +133,14 @@ class Recording(RecordedRun):
         guessed = bool(usage.input_tokens)
         await self._report(
             [e.ModelFailed(call.id, failure, Reply(), usage, None, call.model, guessed)],
-            lambda books: books.settle_as_held(hold_id) if guessed else books.release(hold_id),
+            lambda books: books.settle_as_held(hold) if guessed else books.release(hold),
         )
 
     async def tool_starts(self, key: Hashable, vendor_id: str, name: str, arguments: Any) -> None:
+        """A call that is under way starts again once it has what it waited for."""
         await self.start()
+        if key in self._tools:
+            return await self._report([e.ToolStarted(self._tools[key].id, name, again=True)])
         asked = self._asked.pop(vendor_id, None)
 
         def admit(draft: RunDraft, books: Ledger) -> str | Block:
@@ -119,26 +148,35 @@ class Recording(RecordedRun):
                 return block
             id = asked or f"t{draft.state.tool_calls + 1}"
             if not asked:  # An earlier run's model asked for it, or the application's own code.
-                draft.decide(e.ToolCallComplete("", id, name, describing.text(arguments)))
+                draft.decide(e.ToolCallComplete("", id, name, self.recorder.text(arguments)))
             draft.decide(e.ToolStarted(id, name))
             return id
 
-        self._tools[key] = await self._begin(admit)
+        self._tools[key] = _ToolCall(await self._begin(admit), name)
+        return None
+
+    def is_open(self, key: Hashable) -> bool:
+        """Whether this tool call has started, and not ended."""
+        return key in self._tools
 
     async def tool_denied(self, vendor_id: str, name: str, arguments: Any, reason: str) -> None:
         """The call is not made, so it is not charged."""
+        if vendor_id in self._tools:  # It had started, and then asked for an approval.
+            return await self.tool_failed(vendor_id, reason, "denied")
         asked = self._asked.pop(vendor_id, None)
         id = asked or f"denied-{vendor_id}"
-        call = [] if asked else [e.ToolCallComplete("", id, name, describing.text(arguments))]
-        await self._report([*call, e.ToolFailed(id, e.Failure("denied", reason))])
+        call = [] if asked else [e.ToolCallComplete("", id, name, self.recorder.text(arguments))]
+        return await self._report([*call, e.ToolFailed(id, e.Failure("denied", reason))])
 
     async def tool_returned(self, key: Hashable, result: Any) -> None:
-        if id := self._tools.pop(key, None):
-            await self._report([e.ToolReturned(id, describing.text(result))])
+        if call := self._tools.pop(key, None):
+            await self._report([e.ToolReturned(call.id, self.recorder.text(result))])
 
     async def tool_failed(self, key: Hashable, message: str, kind: str = "error") -> None:
-        if id := self._tools.pop(key, None):
-            await self._report([e.ToolFailed(id, e.Failure(kind, message))])
+        if call := self._tools.pop(key, None):
+            await self._report(
+                [e.ToolFailed(call.id, e.Failure(kind, self.recorder.text(message)))]
+            )
 
     async def end(self, output: Any = None, error: BaseException | None = None) -> None:
         """Nothing stays open or held. It does nothing to a run that has not started."""
@@ -146,7 +184,25 @@ class Recording(RecordedRun):
             return
         for key in list(self._models):
             await self.model_failed(key, error)
+        waits = []
+        if isinstance(output, Waiting) and error is None:
+            output = {"waiting_for": output.questions}
+            waits, self._tools = list(map(_waits, self._tools.values())), {}
         for key in list(self._tools):
             reason = describe(error) if error else "The run ended before this call did."
             await self.tool_failed(key, reason, "error" if error else "interrupted")
-        await self._finish(output, error)
+        await self._finish(output, error, waits)
+
+    def _recordable(self, part: Part) -> Part:
+        if isinstance(part, ToolCall):
+            return replace(part, arguments=self.recorder.text(part.arguments))
+        if isinstance(part, Text | Reasoning):
+            return replace(part, text=self.recorder.text(part.text))
+        return part
+
+
+def _waits(call: _ToolCall) -> e.InputRequested:
+    reason = "The call waits for the application, and goes on in the run that resumes this one."
+    return e.InputRequested(
+        Pending(f"{call.id}:interrupt", "interrupt", reason, call.id, call.name)
+    )

@@ -4,11 +4,8 @@ A process keeps what it has read, and checks that against the head's hash before
 step reads and writes only what is new, and a rollback or another writer is noticed.
 """
 
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
-from weakref import WeakKeyDictionary
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -17,15 +14,13 @@ from eventstore.core import Core, Unit
 from eventstore.draft import Draft
 from eventstore.entity import is_erased
 from eventstore.errors import IntegrityError, UsageError
-from eventstore.events import Dropped, Event
+from eventstore.events import Event
 from eventstore.limits import check_name
-from eventstore.records import to_records
 from eventstore.retention.events import Compacted
 from eventstore.retention.trimming import Trim
-from eventstore.secrets.redactor import Redactor, is_lossy
+from eventstore.secrets.redactor import is_lossy
 from eventstore.shelves import (
     SHELF,
-    ItemPopped,
     ItemsAdded,
     Shelf,
     ShelfCleared,
@@ -33,19 +28,14 @@ from eventstore.shelves import (
     ShelfOpened,
     category,
 )
-from eventstore.store import Head, HeadQuery, Row, RowQuery, Transaction, Write
+from eventstore.store import Head, HeadQuery, RowQuery, Transaction, Write
 
-KEPT_BYTES = 64 * 2**20
+from . import files
+from .copies import C, Copy, copies_of
+
 _EVENT_SIZE = 2**18  # Items share an event up to about this many characters.
 
 
-class Contents(Protocol):
-    """What an adapter makes of a shelf's items. A list will do."""
-
-    def append(self, item: Any, /) -> None: ...
-
-
-C = TypeVar("C", bound=Contents)
 T = TypeVar("T")
 
 
@@ -57,67 +47,12 @@ class Change(NamedTuple):
     """First clear the shelf, and drop the payloads of all that it held."""
 
 
-class Copy(Generic[C]):
-    """A shelf as of one head. Only one caller has it at a time."""
-
-    def __init__(self, empty: Callable[[], C]) -> None:
-        self._empty = empty
-        self.contents = empty()
-        self.head: Head | None = None
-        self.size = 1000
-        self.has_gap = False
-
-    def take_in(self, rows: Sequence[Row], redactor: Redactor) -> None:
-        for record in to_records(rows, reveal=redactor.reveal):
-            match record.event:
-                case ItemsAdded(items):
-                    self.size += len(record.data or "") + len(record.sealed or "")
-                    for item in next(iter(items.values())):
-                        self.contents.append(item)
-                case ItemPopped() if not self.has_gap:
-                    cast(list[Any], self.contents).pop()
-                case ShelfCleared():
-                    self.contents, self.size, self.has_gap = self._empty(), 1000, False
-                case Dropped():
-                    self.has_gap = True
-
-
-class _Copies:
-    """The copies that nobody is using, up to a size. The one used last always stays."""
-
-    def __init__(self) -> None:
-        self._copies = OrderedDict[tuple[str, str], Copy[Any]]()
-        self._size = 0
-        self._lock = threading.Lock()
-
-    def take(self, key: tuple[str, str]) -> Copy[Any] | None:
-        with self._lock:
-            return self._remove(key)
-
-    def keep(self, key: tuple[str, str], copy: Copy[Any]) -> None:
-        with self._lock:
-            self._remove(key)
-            while self._copies and self._size + copy.size > KEPT_BYTES:
-                self._remove(next(iter(self._copies)))
-            self._copies[key] = copy
-            self._size += copy.size
-
-    def _remove(self, key: tuple[str, str]) -> Copy[Any] | None:
-        if copy := self._copies.pop(key, None):
-            self._size -= copy.size
-        return copy
-
-
-# A journal shares its redactor with what `within` and `scoped` make of it, and with no other.
-_COPIES = WeakKeyDictionary[Redactor, _Copies]()
-
-
 class Shelves(Generic[C]):
     def __init__(self, core: Core, framework: str, empty: Callable[[], C]) -> None:
         self.core = replace(core, all_tenants=False)
         self._framework = framework
         self._empty = empty
-        self._copies = _COPIES.setdefault(core.redactor, _Copies())
+        self._copies = copies_of(core.redactor)
 
     async def look(self, thread_id: str, at: Callable[[C], T]) -> T:
         """What `at` finds on the shelf as it is now."""
@@ -221,7 +156,8 @@ class Shelves(Generic[C]):
     def _write(self, thread_id: str, head: Head | None, change: Change) -> Write:
         redactor = self.core.redactor
         draft = Draft(SHELF, *self._key(thread_id), head, redactor)
-        events = [*change.events, *_added(category(redactor.policy), change.items)]
+        items = [files.sealed(item, redactor) for item in change.items]
+        events = [*change.events, *_added(category(redactor.policy), items)]
         if not events:
             return Write(head, head or Head(*self._key(thread_id)))
         draft.add(events if head else [ShelfOpened(self._framework, thread_id), *events])
@@ -234,6 +170,7 @@ class Shelves(Generic[C]):
         return write
 
     async def _forget(self, unit: Unit, thread_id: str, head: Head, change: Change) -> Write:
+        """The write that drops every payload so far, clears the shelf and makes the change."""
         trim = Trim(lambda row: True)
         async for rows in reading.pages(unit.transaction, head.tenant, head.stream):
             trim.add(rows)

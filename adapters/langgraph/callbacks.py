@@ -1,5 +1,6 @@
 """Recording each invocation of a graph as a run, through LangChain's callbacks."""
 
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any, Unpack
 from uuid import UUID
@@ -7,8 +8,8 @@ from uuid import UUID
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
 from langchain_core.outputs import ChatGeneration, Generation, LLMResult
 from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
-from langgraph.errors import GraphBubbleUp
-from langgraph.types import Command
+from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
+from langgraph.types import Command, Interrupt
 
 from eventstore.harness.running.session import describe
 from eventstore.journal import AnyJournal
@@ -17,8 +18,8 @@ from eventstore.usage import Usage
 
 from ..frameworks import describing
 from ..frameworks.bridge import Bridge
-from ..frameworks.recorded_run import Options, RecordedTwice, Recordings
-from ..frameworks.recording import Recording
+from ..frameworks.recorder import Options, RecordedTwice, Recorder
+from ..frameworks.recording import Recording, Waiting
 
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
@@ -29,7 +30,7 @@ class JournalCallbacks(GraphCallbackHandler):
     raise_error = True  # Else LangChain would log a budget's refusal, and make the call.
 
     def __init__(self, journal: AnyJournal, **options: Unpack[Options]) -> None:
-        self._shared = Recordings(journal, "langgraph", options)
+        self._recorder = Recorder(journal, "langgraph", options)
         self._do = Bridge(journal.core.traits).call
         self._scopes: dict[UUID, Recording] = {}
         """For each of LangChain's runs, the run of ours that takes the steps below it."""
@@ -43,7 +44,7 @@ class JournalCallbacks(GraphCallbackHandler):
 
     def on_interrupt(self, event: GraphInterruptEvent) -> None:
         if event.run_id in self._roots:
-            self._roots[event.run_id] += [one.value for one in event.interrupts] or ["resume"]
+            self._roots[event.run_id] += _questions(event.interrupts)
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **about: Any) -> None:
         self._leave(run_id, self._scopes.pop(run_id, None), outputs)
@@ -88,7 +89,7 @@ class JournalCallbacks(GraphCallbackHandler):
             raise
         self._callers[run_id] = recording
         # A tool that calls a model is a sub-agent. Its run starts with that call.
-        self._scopes[run_id] = Recording(self._shared, name, arguments, parent=recording)
+        self._scopes[run_id] = Recording(self._recorder, name, arguments, parent=recording)
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **about: Any) -> None:
         if recording := self._callers.pop(run_id, None):
@@ -101,13 +102,11 @@ class JournalCallbacks(GraphCallbackHandler):
             self._leave(run_id, recording, result)
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **about: Any) -> None:
-        if recording := self._callers.pop(run_id, None):
-            below = self._scopes.pop(run_id)
-            if isinstance(error, GraphBubbleUp):
-                self._do(below.end())
-                self._do(recording.tool_failed(run_id, "It interrupted the graph.", "paused"))
-            else:
-                self._do(below.end(error=error))
+        if isinstance(error, ParentCommand):  # A graph inside the tool hands its result up.
+            self.on_tool_end(error.args[0], run_id=run_id)
+        elif recording := self._callers.pop(run_id, None):
+            self._end(self._scopes.pop(run_id), None, error)
+            if not isinstance(error, GraphBubbleUp):  # Else it waits, as the run's end will say.
                 self._do(recording.tool_failed(run_id, describe(error)))
             self._leave(run_id, recording, error=error)
 
@@ -131,14 +130,15 @@ class JournalCallbacks(GraphCallbackHandler):
         tokens = describing.tokens(said, settings.get("tools"))
         recording = self._enter(run_id, input, about)
         try:
-            self._do(recording.model_starts(run_id, Setup(model, system), tokens, limit, False))
+            setup = Setup(model, system)
+            self._do(recording.model_starts(run_id, setup, tokens, limit, can_cap=False))
         except BaseException as error:
             self._leave(run_id, recording, error=error)
             raise
         self._scopes[run_id] = recording
 
     def _enter(self, run_id: UUID, input: Any, about: dict[str, Any]) -> Recording:
-        if (first := self._shared.claim(run_id, self)) is not self:
+        if (first := self._recorder.claim(run_id, self)) is not self:
             error = RecordedTwice()  # LangChain tells no handler of an error in a start.
             first.on_tool_error(error, run_id=run_id)
             first.on_llm_error(error, run_id=run_id)
@@ -147,7 +147,7 @@ class JournalCallbacks(GraphCallbackHandler):
             return self._scopes[parent_id]
         thread_id = (about.get("metadata") or {}).get("thread_id")
         thread_id = None if thread_id is None else str(thread_id)
-        recording = Recording(self._shared, about.get("name") or "graph", _gist(input), thread_id)
+        recording = Recording(self._recorder, about.get("name") or "graph", _gist(input), thread_id)
         self._do(recording.start())
         self._roots[run_id] = []
         return recording
@@ -159,10 +159,24 @@ class JournalCallbacks(GraphCallbackHandler):
         output: Any = None,
         error: BaseException | None = None,
     ) -> None:
-        self._shared.let_go(run_id)
-        waiting = self._roots.pop(run_id, None)
-        if recording and waiting is not None:
-            self._do(recording.end({"waiting_for": waiting} if waiting else _gist(output), error))
+        self._recorder.let_go(run_id)
+        questions = self._roots.pop(run_id, None)
+        if recording and questions is not None:
+            self._end(recording, Waiting(questions) if questions else _gist(output), error)
+
+    def _end(self, recording: Recording, output: Any, error: BaseException | None) -> None:
+        """LangGraph also raises to steer a graph, which is no failure."""
+        if isinstance(error, ParentCommand):
+            output, error = _gist(error.args[0]), None
+        elif isinstance(error, GraphBubbleUp):
+            interrupts = error.args[0] if isinstance(error, GraphInterrupt) else ()
+            output, error = Waiting(_questions(interrupts)), None
+        self._do(recording.end(output, error))
+
+
+def _questions(interrupts: Sequence[Interrupt]) -> list[Any]:
+    """A graph that stops at a breakpoint asks nothing, and waits only to be resumed."""
+    return [one.value for one in interrupts] or ["resume"]
 
 
 def _gist(state: Any) -> Any:

@@ -41,7 +41,9 @@ class Checkpoints:
     async def get(self, config: RunnableConfig) -> CheckpointTuple | None:
         def at(thread: Thread) -> CheckpointTuple | None:
             saved = thread.find(_namespace(config), get_checkpoint_id(config))
-            return saved and self._tuple(thread_of(config), thread, saved, thread.writes(saved.key))
+            if saved is None:
+                return None
+            return self._tuple(thread_of(config), thread, saved, thread.writes(saved.key))
 
         return await self._shelves.look(thread_of(config), at)
 

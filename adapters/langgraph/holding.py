@@ -14,7 +14,8 @@ from eventstore.core import Core
 from eventstore.errors import RetryTransaction
 from eventstore.store import Write
 
-from ..frameworks.shelving import Change, Copy, Shelves
+from ..frameworks.copies import Copy
+from ..frameworks.shelving import Change, Shelves
 from .invocation import Invocation
 from .thread import Thread
 
@@ -69,7 +70,8 @@ class HoldingShelves(Shelves[Thread]):
         _, copy, writes = held
         with self._lock:
             write = self._write(thread_id, copy.head, Change(items=items(copy.contents)))
-            writes += [write] if write.rows else []
+            if write.rows:
+                writes.append(write)
             self._after(copy, write)
         return None
 

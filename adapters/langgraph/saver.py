@@ -38,34 +38,34 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         self._bridge = Bridge(self._traits)
 
     @property
-    def _do(self) -> Checkpoints:
+    def _checkpoints(self) -> Checkpoints:
         return Checkpoints(self._shelves, self.serde)  # LangGraph swaps `serde` on copies of us.
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         id, call = thread_of(config), self._bridge.call
 
         def release(kind: object, error: BaseException | None, trace: object) -> None:
-            with _behind(error):
+            with _unless_failed(error):
                 call(self._shelves.release(id), id)
 
         if self._traits.pinned:
             by = invocation.beginning()
             if call(self._shelves.hold(id, by), id) and by:
                 by.ending.push(release)
-        return call(self._do.get(config), id)
+        return call(self._checkpoints.get(config), id)
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         id, call = thread_of(config), self._bridge.acall
 
         async def release(kind: object, error: BaseException | None, trace: object) -> None:
-            with _behind(error):
+            with _unless_failed(error):
                 await call(self._shelves.release(id), id)
 
         if self._traits.pinned:  # Tasks share a thread, so only a transaction needs holding.
             by = invocation.beginning() if self._traits.joined else None
             if await call(self._shelves.hold(id, by), id) and by:
                 by.ending.push_async_exit(release)
-        return await call(self._do.get(config), id)
+        return await call(self._checkpoints.get(config), id)
 
     def list(
         self,
@@ -75,7 +75,9 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> Iterator[CheckpointTuple]:
-        return self._bridge.call(self._do.search(config, filter, before, limit), thread_of(config))
+        return self._bridge.call(
+            self._checkpoints.search(config, filter, before, limit), thread_of(config)
+        )
 
     async def alist(
         self,
@@ -85,7 +87,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> AsyncIterator[CheckpointTuple]:
-        work = self._do.search(config, filter, before, limit)
+        work = self._checkpoints.search(config, filter, before, limit)
         for found in await self._bridge.acall(work, thread_of(config)):
             yield found
 
@@ -96,7 +98,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        work = self._do.put(config, checkpoint, metadata, new_versions)
+        work = self._checkpoints.put(config, checkpoint, metadata, new_versions)
         return self._bridge.call(work, thread_of(config))
 
     async def aput(
@@ -106,7 +108,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        work = self._do.put(config, checkpoint, metadata, new_versions)
+        work = self._checkpoints.put(config, checkpoint, metadata, new_versions)
         return await self._bridge.acall(work, thread_of(config))
 
     def put_writes(
@@ -116,7 +118,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        work = self._do.put_writes(config, writes, task_id, task_path)
+        work = self._checkpoints.put_writes(config, writes, task_id, task_path)
         self._bridge.call(work, thread_of(config))
 
     async def aput_writes(
@@ -126,18 +128,22 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        work = self._do.put_writes(config, writes, task_id, task_path)
+        work = self._checkpoints.put_writes(config, writes, task_id, task_path)
         await self._bridge.acall(work, thread_of(config))
 
     def get_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]
     ) -> Mapping[str, DeltaChannelHistory]:
-        return self._bridge.call(self._do.delta_history(config, channels), thread_of(config))
+        return self._bridge.call(
+            self._checkpoints.delta_history(config, channels), thread_of(config)
+        )
 
     async def aget_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]
     ) -> Mapping[str, DeltaChannelHistory]:
-        return await self._bridge.acall(self._do.delta_history(config, channels), thread_of(config))
+        return await self._bridge.acall(
+            self._checkpoints.delta_history(config, channels), thread_of(config)
+        )
 
     def delete_thread(self, thread_id: str) -> None:
         self.prune([thread_id], strategy="delete")
@@ -146,22 +152,26 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         await self.aprune([thread_id], strategy="delete")
 
     def delete_for_runs(self, run_ids: Sequence[str]) -> None:
-        self._bridge.call(self._do.delete_for_runs(run_ids))
+        self._bridge.call(self._checkpoints.delete_for_runs(run_ids))
 
     async def adelete_for_runs(self, run_ids: Sequence[str]) -> None:
-        await self._bridge.acall(self._do.delete_for_runs(run_ids))
+        await self._bridge.acall(self._checkpoints.delete_for_runs(run_ids))
 
     def copy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
-        self._bridge.call(self._do.copy_thread(str(source_thread_id), str(target_thread_id)))
+        self._bridge.call(
+            self._checkpoints.copy_thread(str(source_thread_id), str(target_thread_id))
+        )
 
     async def acopy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
-        await self._bridge.acall(self._do.copy_thread(str(source_thread_id), str(target_thread_id)))
+        await self._bridge.acall(
+            self._checkpoints.copy_thread(str(source_thread_id), str(target_thread_id))
+        )
 
     def prune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
-        self._bridge.call(self._do.prune(thread_ids, strategy))
+        self._bridge.call(self._checkpoints.prune(thread_ids, strategy))
 
     async def aprune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
-        await self._bridge.acall(self._do.prune(thread_ids, strategy))
+        await self._bridge.acall(self._checkpoints.prune(thread_ids, strategy))
 
     def get_next_version(self, current: Any, channel: None) -> Any:
         if isinstance(current, str):  # The checkpoint was brought over from another saver.
@@ -169,6 +179,6 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         return super().get_next_version(current, channel)
 
 
-def _behind(error: BaseException | None) -> AbstractContextManager[None]:
-    """A node's error may have ended the transaction. Then it is the one to hear of, not ours."""
+def _unless_failed(error: BaseException | None) -> AbstractContextManager[None]:
+    """Raise our own error only if no node has: a node's may have ended the transaction."""
     return suppress(Error) if isinstance(error, Exception) else nullcontext()

@@ -5,9 +5,11 @@ a value; a list, as the start of an earlier list and some more values; a checkpo
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from langgraph.checkpoint.base import writes_sort_key
+from msgspec import Struct
+from msgspec.structs import asdict, astuple, replace
 
 from .trees import Packed, named, to_packed, to_tree, unnamed
 
@@ -19,7 +21,10 @@ Key = tuple[str, str]
 _RESOLVED_LISTS = 32  # Kept at hand, for the next step's lists go on from them.
 
 
-class Saved(NamedTuple):
+# A long thread has thousands of these three, which the garbage collector need not look through.
+
+
+class Saved(Struct, frozen=True, gc=False):
     key: Key
     parent_id: str | None
     body: str
@@ -28,7 +33,7 @@ class Saved(NamedTuple):
     channels: dict[str, int]
 
 
-class Written(NamedTuple):
+class Written(Struct, frozen=True, gc=False):
     task_id: str
     number: int
     task_path: str
@@ -36,7 +41,9 @@ class Written(NamedTuple):
     place: int
 
 
-class _List(NamedTuple):
+class _List(Struct, frozen=True, gc=False):
+    """The first `kept` elements of the list at `base`, and then `more`."""
+
     base: int | None
     kept: int
     more: list[int]
@@ -51,7 +58,7 @@ class Thread:
         self.places: dict[str, dict[Packed, int]] = {}
         """For each channel, where its values are."""
         self.twins: dict[Packed, Any] = {}
-        """Unpacked messages that no node can reach."""
+        """Our own unpacked copies of messages, against which to tell whether a node changed one."""
         self._values: dict[int, Packed] = {}
         self._lists: dict[int, _List] = {}
         self._resolved: dict[int | None, list[int]] = {}
@@ -69,8 +76,9 @@ class Thread:
             self.written.setdefault(tuple(item["of"]), {})[one.task_id, one.number] = one
         else:
             namespace, id = key = tuple(item["checkpoint"])
-            fields = (item[name] for name in Saved._fields[1:])
-            self.checkpoints[key] = Saved(key, *fields)
+            self.checkpoints[key] = Saved(
+                key, item["parent_id"], item["body"], item["metadata"], item["channels"]
+            )
             self.latest[namespace] = max(id, self.latest.get(namespace, id))
 
     def find(self, namespace: str, id: str | None) -> Saved | None:
@@ -92,8 +100,8 @@ class Thread:
         return self._values.get(place) or [self._values[one] for one in self.elements(place)]
 
     def elements(self, place: int | None) -> list[int]:
-        """Nothing, if there is no list at that place."""
-        links, at, resolved = [], place, dict(self._resolved)  # A listing may be at it too.
+        """The places of a list's elements, or nothing if there is no list at that place."""
+        links, at, resolved = [], place, dict(self._resolved)  # Another thread may be using it.
         while at is not None and at not in resolved and (link := self._lists.get(at)):
             links.append(link)
             at = link.base
@@ -130,11 +138,11 @@ class Additions:
         return place
 
     def checkpoint(self, saved: Saved) -> None:
-        fields = saved._asdict()
+        fields = asdict(saved)
         self._add({"checkpoint": list(fields.pop("key")), **fields})
 
     def write(self, key: Key, one: Written) -> None:
-        self._add({"write": list(one), "of": list(key)})
+        self._add({"write": list(astuple(one)), "of": list(key)})
 
     def copy(self, source: Thread, keys: Collection[Key]) -> None:
         """Some checkpoints of a thread, with their writes and all that they refer to."""
@@ -148,11 +156,10 @@ class Additions:
                         moved[place] = self.value(channel, source.value(place), base)
                     last[key[0], channel] = moved[place]
                 channels = {channel: moved[place] for channel, place in saved.channels.items()}
-                self.checkpoint(saved._replace(channels=channels))
+                self.checkpoint(replace(saved, channels=channels))
             for one in source.writes(key):
-                self.write(
-                    key, one._replace(place=self.value(one.channel, source.value(one.place)))
-                )
+                place = self.value(one.channel, source.value(one.place))
+                self.write(key, replace(one, place=place))
 
     def _new(self, channel: str, packed: Packed) -> int:
         if (channel, packed) not in self._places:

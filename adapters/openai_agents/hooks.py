@@ -11,6 +11,8 @@ from agents import (
     RunHooks,
     RunState,
     Tool,
+    ToolApprovalItem,
+    ToolTimeoutError,
 )
 from agents.models import get_default_model
 from agents.run_context import AgentHookContext
@@ -33,12 +35,10 @@ from eventstore.usage import Usage
 
 from ..frameworks import describing
 from ..frameworks.bridge import Bridge
-from ..frameworks.recording import Recording
-from .internals import tell_of_errors
+from ..frameworks.recording import ONLY_MODEL_CALL, Recording, Waiting
+from .internals import error_behind, tell_of_errors, tool_key
 
 Context = RunContextWrapper[Any]
-
-_MODEL_CALL = "model"  # A run makes one at a time.
 
 
 class JournalHooks(RunHooks[Any]):
@@ -54,6 +54,8 @@ class JournalHooks(RunHooks[Any]):
         self._config = config
         self._own = own or RunHooks()
         self._errors: dict[str, Exception] = {}
+        self._asked: list[ToolApprovalItem] = []
+        """The calls for which the run that this one resumes asked approval."""
         self._below: dict[str, list[JournalHooks]] = {}
         """For each tool call that is under way, the agents that it runs."""
 
@@ -63,7 +65,7 @@ class JournalHooks(RunHooks[Any]):
         own, parent = options.get("hooks"), self._recording
         if isinstance(own, JournalHooks):  # The tool has a JournalRunner of its own.
             return own
-        child = Recording(parent.shared, agent.name, call.tool_arguments, parent=parent)
+        child = Recording(parent.recorder, agent.name, call.tool_arguments, parent=parent)
         hooks = options["hooks"] = JournalHooks(child, self._bridge, config_of(options), own)
         self._below.setdefault(call.tool_call_id, []).append(hooks)
         return hooks
@@ -71,12 +73,15 @@ class JournalHooks(RunHooks[Any]):
     def tool_raised(self, key: str, error: Exception) -> None:
         self._errors[key] = error
 
-    async def resumes(self, state: RunState[Any]) -> None:
-        """No hook hears of a call that was rejected."""
-        context = state._context
-        for one in state.get_interruptions():
+    def resumes(self, state: RunState[Any]) -> None:
+        self._asked = state.get_interruptions()
+
+    async def record_rejections(self, context: Context) -> None:
+        """No hook hears of a call that was rejected, but the run's context knows of it."""
+        asked, self._asked = self._asked, []
+        for one in asked:
             name, id = one.name or "", one.call_id or ""
-            if context and context.get_approval_status(name, id, existing_pending=one) is False:
+            if context.get_approval_status(name, id, existing_pending=one) is False:
                 why = context.get_rejection_message(name, id, existing_pending=one)
                 await self._do(
                     self._recording.tool_denied(id, name, one.arguments, why or "It was rejected.")
@@ -84,7 +89,7 @@ class JournalHooks(RunHooks[Any]):
 
     async def end(self, output: Any = None, error: BaseException | None = None) -> None:
         for key in list(self._below):
-            await self._end_below(key, None, error)
+            await self._end_below(key, output if isinstance(output, Waiting) else None, error)
         await self._do(self._recording.end(output, error and unwrapped(error)))
 
     async def on_agent_start(self, context: AgentHookContext[Any], agent: Agent[Any]) -> None:
@@ -98,6 +103,7 @@ class JournalHooks(RunHooks[Any]):
     async def on_llm_start(
         self, context: Context, agent: Agent[Any], system_prompt: str | None, input_items: list[Any]
     ) -> None:
+        await self.record_rejections(context)
         await self._own.on_llm_start(context, agent, system_prompt, input_items)
         tools = tuple(map(_schema, agent.tools))
         setup = Setup(self._model(agent), system_prompt or "", tools)
@@ -105,7 +111,7 @@ class JournalHooks(RunHooks[Any]):
         tokens = describing.tokens(system_prompt, input_items, schemas)
         limit = agent.model_settings.resolve(self._config.model_settings).max_tokens
         await self._bridge.acall(
-            self._recording.model_starts(_MODEL_CALL, setup, tokens, limit, can_cap=False)
+            self._recording.model_starts(ONLY_MODEL_CALL, setup, tokens, limit, can_cap=False)
         )
 
     async def on_llm_end(
@@ -113,23 +119,27 @@ class JournalHooks(RunHooks[Any]):
     ) -> None:
         reply = Reply(tuple(map(_part, response.output)))
         self._calls = reply.tool_calls
-        await self._do(self._recording.model_replied(_MODEL_CALL, reply, _usage(response.usage)))
+        await self._do(
+            self._recording.model_replied(ONLY_MODEL_CALL, reply, _usage(response.usage))
+        )
         await self._own.on_llm_end(context, agent, response)
 
     async def on_tool_start(self, context: Context, agent: Agent[Any], tool: Tool) -> None:
+        await self.record_rejections(context)
         tell_of_errors(tool)
-        key, arguments = _key(context, tool), getattr(context, "tool_arguments", "")
+        key, arguments = tool_key(context, tool), getattr(context, "tool_arguments", "")
         await self._bridge.acall(self._recording.tool_starts(key, key, tool.name, arguments))
         await self._own.on_tool_start(context, agent, tool)
 
     async def on_tool_end(
         self, context: Context, agent: Agent[Any], tool: Tool, result: object
     ) -> None:
-        key = _key(context, tool)
-        error = self._errors.pop(key, None)
+        key = tool_key(context, tool)
+        error = self._errors.pop(key, None) or error_behind(result, tool, context)
         await self._end_below(key, result, error)
         if error:
-            await self._do(self._recording.tool_failed(key, describe(unwrapped(error))))
+            kind = "timeout" if isinstance(error, ToolTimeoutError) else "error"
+            await self._do(self._recording.tool_failed(key, describe(unwrapped(error)), kind))
         else:
             await self._do(self._recording.tool_returned(key, result))
         await self._own.on_tool_end(context, agent, tool, result)
@@ -168,11 +178,6 @@ def config_of(options: dict[str, Any]) -> RunConfig:
 def unwrapped(error: BaseException) -> BaseException:
     """The SDK wraps what a tool's hook raises, as if the tool had."""
     return error.__cause__ if isinstance(error.__cause__, Error) else error
-
-
-def _key(context: Context, tool: Tool) -> str:
-    """Shell and computer tools have no id in their context, and run one at a time."""
-    return getattr(context, "tool_call_id", tool.name)
 
 
 def _schema(tool: Tool) -> ToolSchema:

@@ -6,10 +6,17 @@ All that we change in the SDK is here. It has no effect outside a recorded run.
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
-from agents import Agent, Tool
+from agents import Agent, FunctionTool, RunContextWrapper, Tool, ToolTimeoutError
 from agents.run import AgentRunner, get_default_agent_runner, set_default_agent_runner
+from agents.tool import (
+    default_tool_error_function,
+    default_tool_timeout_error_message,
+    resolve_function_tool_failure_error_function,
+    set_function_tool_failure_error_function,
+)
 from agents.tool_context import ToolContext
 
 
@@ -35,20 +42,67 @@ def heard_by(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+def tool_key(context: RunContextWrapper[Any], tool: Tool) -> str:
+    """Shell and computer tools have no id in their context, and run one at a time."""
+    return getattr(context, "tool_call_id", tool.name)
+
+
 def tell_of_errors(tool: Tool) -> None:
-    """The SDK turns a tool's error into text for the model, and gives hooks only that."""
-    invoker: Any = getattr(tool, "on_invoke_tool", None)
+    """The SDK turns a tool's error or timeout into text for the model, and gives hooks only that.
+
+    So we listen to the application's own functions for that text. We set none where it has
+    none, for the SDK treats its default texts differently.
+    """
+    if not isinstance(tool, FunctionTool):
+        return
+    if tool.timeout_error_function:
+        tool.timeout_error_function = _telling(tool.timeout_error_function)
+    on_failure = resolve_function_tool_failure_error_function(tool)
+    if on_failure and on_failure is not default_tool_error_function:
+        set_function_tool_failure_error_function(tool, _telling(on_failure))
+    # The default text hides the error, and only this private hook has it.
+    invoker: Any = tool.on_invoke_tool
     report = getattr(invoker, "_on_handled_error", None)
     if report and not isinstance(report, _TellingReport):
         invoker._on_handled_error = _TellingReport(report)
 
 
-class _TellingReport(NamedTuple):
+def error_behind(result: object, tool: Tool, context: RunContextWrapper[Any]) -> Exception | None:
+    """The error that a result stands for, if it is one of the SDK's default texts."""
+    if not (isinstance(tool, FunctionTool) and isinstance(result, str)):
+        return None
+    if (seconds := tool.timeout_seconds) and result == default_tool_timeout_error_message(
+        tool_name=tool.name, timeout_seconds=seconds
+    ):
+        return ToolTimeoutError(tool.name, seconds)
+    error = RuntimeError(result)
+    return error if result == default_tool_error_function(context, error) else None
+
+
+def _tell(context: Any, error: Exception) -> None:
+    if (listener := _listener.get()) and isinstance(context, ToolContext):
+        listener.tool_raised(context.tool_call_id, error)
+
+
+def _telling(function: Callable[..., Any]) -> Callable[..., Any]:
+    return function if isinstance(function, _TellingFunction) else _TellingFunction(function)
+
+
+@dataclass
+class _TellingFunction:
+    function: Callable[..., Any]
+
+    def __call__(self, context: Any, error: Exception) -> Any:
+        _tell(context, error)
+        return self.function(context, error)
+
+
+@dataclass
+class _TellingReport:
     report: Callable[..., None]
 
     def __call__(self, tool: Tool, error: Exception, input: str, context: Any) -> None:
-        if listener := _listener.get():
-            listener.tool_raised(getattr(context, "tool_call_id", tool.name), error)
+        _tell(context, error)
         self.report(tool, error, input, context)
 
 

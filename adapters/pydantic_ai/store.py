@@ -6,7 +6,7 @@ Each commit ends with the record as it then stands, so a listing reads only that
 import dataclasses
 import functools
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from hashlib import sha256
 from typing import Any, TypeVar
@@ -27,6 +27,7 @@ from eventstore.shelves import ShelfCopied, ShelfListed
 
 from ..frameworks.bridge import Bridge
 from ..frameworks.shelving import Change, Shelves
+from . import plain
 
 T = TypeVar("T")
 Item = dict[str, Any]
@@ -97,9 +98,7 @@ class JournalConversationStore(ConversationStore):
         if head_id is None:
             return []
         _, items = await self._history(head_id, limit, _last_read.get())
-        messages = ModelMessagesTypeAdapter.validate_python(
-            _read([one["message"] for one in items])
-        )
+        messages = plain.load(ModelMessagesTypeAdapter, [one["message"] for one in items])
         return [
             ConversationEntry(id=item["id"], parent_id=item["parent_id"], message=message)
             for item, message in zip(items, messages, strict=True)
@@ -113,18 +112,19 @@ class JournalConversationStore(ConversationStore):
         expected_revision: str | None,
     ) -> None:
         id = record.conversation_id
-        messages = _plain(ModelMessagesTypeAdapter, [one.message for one in new_entries])
+        messages = plain.dump(ModelMessagesTypeAdapter, [one.message for one in new_entries])
         entries = [
             {"id": entry.id, "parent_id": entry.parent_id, "message": message}
             for entry, message in zip(new_entries, messages, strict=True)
         ]
         start = new_entries[0].parent_id if new_entries else record.head_id
         copied: list[ShelfCopied] = []
-        if expected_revision is None and start is not None:
+        if expected_revision is None and start is not None:  # A new fork.
             try:
-                source_id, entries[:0] = await self._history(start, None, record.forked_from)
+                source_id, earlier = await self._history(start, None, record.forked_from)
             except NotFound:
                 raise ConversationConflict(id) from None
+            entries = earlier + entries
             copied.append(await self._bridge.acall(self._shelves.copied_from(source_id)))
 
         def decide(log: Log) -> Change:
@@ -201,42 +201,9 @@ def _records() -> TypeAdapter[list[ConversationRecord]]:
 
 
 def _item(record: ConversationRecord) -> Item:
-    [item] = _plain(_records(), [record])
+    [item] = plain.dump(_records(), [record])
     return dict(item)
 
 
 def _record(item: Item | None) -> ConversationRecord:
-    return _records().validate_python(_read([item]))[0]
-
-
-def _plain(adapter: TypeAdapter[T], value: T) -> Any:
-    return _marked(json.loads(adapter.dump_json(value)), adapter.dump_python(value))
-
-
-def _marked(dumped: Any, original: Any) -> Any:
-    """Pydantic's JSON with bytes as text. In base64, a credential would slip past redaction."""
-    if isinstance(original, bytes | bytearray):
-        return f"$bytes {original.decode(errors='surrogateescape')}"
-    if isinstance(dumped, str):
-        return f"$text {dumped}" if dumped.startswith("$") else dumped
-    if isinstance(dumped, dict):
-        fields = original if isinstance(original, dict) else {}
-        if len(fields) == len(dumped) and not all(isinstance(key, str) for key in fields):
-            pairs = zip(dumped.items(), fields.items(), strict=True)
-            return {_marked(k, key): _marked(v, value) for (k, v), (key, value) in pairs}
-        return {_marked(key, key): _marked(item, fields.get(key)) for key, item in dumped.items()}
-    if isinstance(dumped, list):
-        alike = isinstance(original, Collection) and len(original) == len(dumped)
-        return list(map(_marked, dumped, original if alike else dumped))
-    return dumped
-
-
-def _read(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_read(key): _read(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_read, value))
-    if isinstance(value, str) and value.startswith("$"):
-        mark, _, text = value.partition(" ")
-        return text.encode(errors="surrogateescape") if mark == "$bytes" else text
-    return value
+    return plain.load(_records(), [item])[0]

@@ -70,6 +70,57 @@ def test_an_interrupt_ends_one_run_and_the_resume_is_the_next(agent):
     second, first = journal.runs.list(thread_id="t")
     assert first.output == {"waiting_for": ["May I?"]}
     assert (second.output, second.tool_calls) == ("Done. Approved.", 1)
+    assert types(journal, first)[-3:] == ["tool.started", "run.input_requested", "run.completed"]
+    assert first.pending == ()
+
+
+def test_a_tool_that_waits_is_no_error_in_a_trace(agent):
+    from langgraph.types import interrupt
+    from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+    from eventstore.adapters.otel import Exporter
+
+    journal, received = es.connect(":memory:"), InMemorySpanExporter()
+    agent(journal, lambda: interrupt("May I?")).invoke(ASK, CONFIG)
+    assert Exporter(journal, received).catch_up() == 3
+    assert all(span.status.is_ok for span in received.get_finished_spans())
+
+
+def test_an_interrupt_fails_no_run_that_is_recorded_only_inside_the_graph():
+    from langchain_core.tools import tool
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import interrupt
+
+    from eventstore.adapters.langgraph import JournalCallbacks, JournalSaver
+
+    @tool
+    def ask() -> str:
+        """Ask a person."""
+        return interrupt("May I?")
+
+    journal = es.connect(":memory:")
+    builder = StateGraph(MessagesState).add_edge(START, "node")
+    builder.add_node("node", lambda _: ask.invoke({}, {"callbacks": [JournalCallbacks(journal)]}))
+    builder.compile(JournalSaver(journal)).invoke(ASK, CONFIG)
+    [run] = journal.runs.list()
+    assert run.output == {"waiting_for": ["May I?"]}
+    assert "tool.failed" not in types(journal, run)
+
+
+def test_a_tool_whose_graph_sends_a_command_up_has_returned(agent):
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import Command
+
+    inner = StateGraph(MessagesState).add_edge(START, "up")
+    inner.add_node(
+        "up", lambda _: Command(graph=Command.PARENT, update={"messages": [("ai", "Up.")]})
+    )
+    journal = es.connect(":memory:")
+    agent(journal, lambda: inner.compile().invoke({"messages": []})).invoke(ASK, CONFIG)
+    [run] = journal.runs.list(status="completed")
+    assert [one for one in types(journal, run) if one in ("tool.returned", "tool.failed")] == [
+        "tool.returned"
+    ]
 
 
 def test_a_tool_that_calls_a_model_is_a_sub_run_under_the_same_budget(agent, load_example):

@@ -39,6 +39,13 @@ def agent(sdk, *steps, name="refunds", **options):
     return sdk.Agent(name, model=model, **options)
 
 
+def failures(journal):
+    """Of the tools in the newest run that has none above it."""
+    run = next(one for one in journal.runs.list() if not one.parent_id)
+    failed = [one.event.error for one in journal.runs.history(run.id) if one.type == "tool.failed"]
+    return [(error.kind, error.message) for error in failed]
+
+
 async def test_a_session_behaves_as_the_sdks_own(sdk, ours, journal):
     items = [{"role": "user", "content": text} for text in ("a\x00b", "x\ud83d", CANARY, "last")]
 
@@ -198,3 +205,56 @@ async def test_a_rejected_call_is_recorded(sdk, ours):
     state.reject(state.get_interruptions()[0])
     await runner.run(asking, state)
     assert "tool.failed" in types(journal, journal.runs.list()[0])
+
+
+async def test_a_call_that_is_rejected_while_another_still_waits_is_recorded(sdk, ours):
+    journal = es.connect(":memory:")
+    tool = sdk.function_tool(lambda: "Refunded.", name_override="refund", needs_approval=True)
+    calls = [sdk.testing.function_call("refund", {}, call_id=id) for id in "ab"]
+    asking, runner = agent(sdk, calls, tools=[tool]), ours.JournalRunner(journal)
+    state = (await runner.run(asking, "Refund")).to_state()
+    state.reject(state.get_interruptions()[0], rejection_message="Too late.")
+    await runner.run(asking, state)
+    assert failures(journal) == [("denied", "Too late.")]
+
+
+@pytest.mark.parametrize("own_text", [False, True])
+async def test_a_timeout_that_the_model_is_told_of_is_a_failure(sdk, ours, own_text):
+    async def slow() -> str:
+        await asyncio.Event().wait()
+
+    options = {"timeout_error_function": lambda *_: "Try later."} if own_text else {}
+    tool = sdk.function_tool(slow, timeout=0.01, **options)
+    journal = es.connect(":memory:")
+    for _ in range(2):
+        waiting = agent(sdk, ("slow", {}), "Sorry.", tools=[tool])
+        result = await ours.JournalRunner(journal).run(waiting, "Hi")
+        assert [kind for kind, _ in failures(journal)] == ["timeout"]
+    told = "Try later." if own_text else "Tool 'slow' timed out after 0.01 seconds."
+    assert result.new_items[1].output == told
+
+
+@pytest.mark.parametrize("own_text", [False, True])
+async def test_a_tool_whose_work_is_cancelled_has_failed(sdk, ours, own_text):
+    async def fetch() -> str:
+        raise asyncio.CancelledError
+
+    options = {"failure_error_function": lambda *_: "Try later."} if own_text else {}
+    fetching = agent(sdk, ("fetch", {}), "Sorry.", tools=[sdk.function_tool(fetch, **options)])
+    journal = es.connect(":memory:")
+    await ours.JournalRunner(journal).run(fetching, "Hi")
+    assert [kind for kind, _ in failures(journal)] == ["error"]
+
+
+async def test_a_tool_whose_agent_needs_an_approval_waits(sdk, ours):
+    pay = sdk.function_tool(lambda: "Paid.", name_override="pay", needs_approval=True)
+    inner = agent(sdk, ("pay", {}), "Paid.", name="inner", tools=[pay]).as_tool("ask", "Asks.")
+    outer, journal = (
+        agent(sdk, ("ask", {"input": "7"}), "Done.", tools=[inner]),
+        es.connect(":memory:"),
+    )
+    await ours.JournalRunner(journal).run(outer, "Hi")
+    child, run = journal.runs.list()
+    assert child.output == run.output == {"waiting_for": [{"tool": "pay", "arguments": "{}"}]}
+    assert types(journal, run)[-2:] == ["run.input_requested", "run.completed"]
+    assert failures(journal) == []

@@ -218,3 +218,40 @@ async def test_a_fallback_is_charged_as_the_member_that_answers(ai, ours):
     )
     [run] = journal.runs.list()
     assert run.cost * 10**6 == 2 * run.usage.input_tokens + 10 * run.usage.output_tokens
+
+
+@pytest.mark.parametrize(
+    ("answer", "last"),
+    [
+        (None, "run.input_requested"),
+        ("approve", "tool.returned"),
+        ("deny", "tool.failed"),
+        ("result", "tool.returned"),
+    ],
+)
+async def test_a_tool_that_defers_waits_until_it_is_answered(ai, ours, answer, last):
+    def handle(ctx, requests):
+        if answer == "result":
+            return requests.build_results(calls={requests.calls[0].tool_call_id: "Refunded."})
+        return requests.build_results(
+            approvals={requests.approvals[0].tool_call_id: answer == "approve"}
+        )
+
+    journal = es.connect(":memory:")
+    handlers = [ai.capabilities.HandleDeferredToolCalls(handle)] if answer else []
+    agent = ai.Agent(
+        "test",
+        output_type=[str, ai.DeferredToolRequests],
+        capabilities=[*handlers, ours.JournalCapability(journal)],
+    )
+
+    @agent.tool
+    def refund(ctx: ai.RunContext) -> str:
+        if ctx.tool_call_approved:
+            return "Refunded."
+        raise ai.CallDeferred if answer == "result" else ai.ApprovalRequired
+
+    await agent.run("Refund")
+    [run] = journal.runs.list(status="completed")
+    outcomes = ("run.input_requested", "tool.returned", "tool.failed")
+    assert ([one for one in types(journal, run) if one in outcomes], run.tool_calls) == ([last], 1)

@@ -1,35 +1,17 @@
 """The same refund agent in each framework: see examples/."""
 
-import os
-import signal
-import socket
 import subprocess
 import sys
 from decimal import Decimal
 
-import anyio
 import pytest
 
 import eventstore as es
-from eventstore.adapters.frameworks import abandoned
-from eventstore.adapters.frameworks.recorded_run import Recordings, RunStopped
-from eventstore.adapters.frameworks.recording import Recording
-from eventstore.driving import block
-from eventstore.harness.testing import ScriptedModel, call
-from eventstore.runs.claims import claim
-from eventstore.runs.ownership import Owner
 from tests.cli import cli, cli_process
 
-from .conftest import CANARY, EXAMPLES, stored
+from .conftest import CANARY, stored
 
 REQUEST = f"Refund order 7 for Marguerite, with the key {CANARY}"
-KILLED_AT_THE_REPLY = """
-import os, runpy, sys
-from eventstore.adapters.recording import Recording
-Recording.model_replied = lambda *_: os.kill(os.getpid(), 9)
-import eventstore as es
-runpy.run_path(sys.argv[1])["ask"](es.connect(sys.argv[2]), "Refund order 7", budgets=["team"])
-"""
 
 
 def test_it_is_recorded_continued_shown_verified_and_erased(example, url):
@@ -117,53 +99,3 @@ def test_erasing_a_subject_reaches_what_the_framework_stored(example, sqlite_url
         assert example.ask(journal.scoped(tenant="other"), "Hello") == "You asked: Hello"
         journal.scoped(tenant="acme").erase(subject="user-1")
     assert "Marguerite" not in stored(sqlite_url)
-
-
-@pytest.mark.skipif(os.name != "posix", reason="It needs SIGKILL.")
-def test_any_next_run_ends_one_whose_process_died(sqlite_url):
-    with es.connect(sqlite_url) as journal:
-        journal.budgets.open("team", es.Budget(usd="1"))
-        program = ["-c", KILLED_AT_THE_REPLY, EXAMPLES / "langgraph_refunds.py", sqlite_url]
-        assert subprocess.run([sys.executable, *program]).returncode == -signal.SIGKILL
-        [dead] = journal.runs.list(status="running")
-        assert journal.budgets.get("team").holds
-
-        block(Recording(Recordings(journal, "any", {}), "other", "Hi").start())
-        assert journal.runs.get(dead.id).error.kind == "abandoned"
-        team = journal.budgets.get("team")
-        assert (team.holds, team.spent.calls) == ({}, 1)
-
-
-def test_a_run_in_another_container_of_this_host_is_not_taken_for_dead(monkeypatch):
-    monkeypatch.setattr(abandoned, "SECONDS_BETWEEN_LOOKS", 0)
-    journal = es.connect(":memory:")
-    shared = Recordings(journal, "any", {})
-    with monkeypatch.context() as elsewhere:  # No process here has that id.
-        elsewhere.setattr(abandoned, "this_process", lambda: f"{socket.gethostname()}/1:{2**30}")
-        alive = block(Recording(shared, "refunds", "Hi", "t").start())
-    block(Recording(shared, "refunds", "Hi", "t").start())
-    assert journal.runs.get(alive.id).status == "running"
-
-
-def test_a_silent_run_is_left_by_workers_and_ended_by_any_later_run(monkeypatch):
-    monkeypatch.setattr(abandoned, "SECONDS_BETWEEN_LOOKS", 0)
-    journal = es.connect(":memory:")
-    shared = Recordings(journal, "any", {})
-    silent = Recording(shared, "refunds", "Hi")
-    block(silent.start())
-    assert block(claim(journal.core, {"refunds": Owner("w", 30)}, 10, (), print)) == []
-    block(Recording(shared, "refunds", "Hi").start())
-    assert journal.runs.get(silent.id).status == "running"
-
-    @es.tool(read_only=True)
-    async def wait() -> str:
-        """Another framework run starts while this run of our own is at work."""
-        monkeypatch.setattr(abandoned, "SILENT_SECONDS", -1)
-        await anyio.to_thread.run_sync(block, Recording(shared, "refunds", "Hi").start())
-        return "Waited."
-
-    ours = es.Agent("own", model=ScriptedModel([call("wait"), "Done."]), tools=[wait])
-    assert ours.run_sync(journal, "Go").output == "Done."
-    assert journal.runs.get(silent.id).error.kind == "abandoned"
-    with pytest.raises(RunStopped):
-        block(silent.tool_starts("k", "", "refund", {}))

@@ -1,0 +1,152 @@
+"""Telling whether the process that drives a recorded run is alive.
+
+On its own host, the operating system says so. For other hosts, the process renews one lease for
+all its runs. The lease is a head with no events. It is not the run's own `due`, for a worker
+would then claim the run, and could not go on with it.
+"""
+
+import asyncio
+import os
+import re
+import secrets
+import socket
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
+
+from eventstore import bookmarks
+from eventstore.core import Core, Unit
+from eventstore.driving import block
+from eventstore.secrets.redactor import Redactor
+from eventstore.store import Head, Write
+
+LEASE_SECONDS = 120.0
+RENEW_SECONDS = 20.0
+
+_DOUBTED = "doubted"
+_OWNER = re.compile(r"(.+):([0-9]+):([0-9a-f]*)")  # The host, the process id and the lease's id.
+
+
+class LiveRun(Protocol):
+    @property
+    def core(self) -> Core: ...
+
+
+class Lease:
+    """One journal's in this process. A thread renews it for as long as it has live runs."""
+
+    def __init__(self, core: Core) -> None:
+        # The application may be in a transaction on a shared connection, so that gets no lease.
+        self._id = "" if core.traits.shared else secrets.token_hex(6)
+        self.owner = f"{_this_host()}:{os.getpid()}:{self._id}"
+        self._runs = WeakKeyDictionary[LiveRun, asyncio.AbstractEventLoop | None]()
+        self._lock = threading.Lock()
+        self._is_renewing = False
+
+    def keep(self, run: LiveRun) -> None:
+        if not self._id:
+            return
+        with self._lock:
+            self._runs[run] = None if run.core.traits.blocking else asyncio.get_running_loop()
+            if not self._is_renewing:
+                threading.Thread(target=self._renew_while_needed, daemon=True).start()
+                self._is_renewing = True
+
+    def drop(self, run: LiveRun) -> None:
+        with self._lock:
+            self._runs.pop(run, None)
+
+    def _renew_while_needed(self) -> None:
+        while True:
+            time.sleep(RENEW_SECONDS)
+            with self._lock:
+                tenants = {run.core.tenant: (run.core, loop) for run, loop in self._runs.items()}
+                if not tenants:
+                    self._is_renewing = False
+                    return
+            for core, loop in tenants.values():
+                if loop is None:
+                    block(self._renew(core))
+                elif loop.is_running():
+                    asyncio.run_coroutine_threadsafe(self._renew(core), loop)
+
+    async def _renew(self, core: Core) -> None:
+        async def work(unit: Unit) -> None:
+            head = await _lock(unit, self._id)
+            _extend(unit, self._id, head, await unit.transaction.now(), status=None)
+
+        with suppress(Exception):  # The database may be away, and the thread must outlast that.
+            await core.change(work)
+
+
+# A journal shares its redactor with what `scoped` makes of it, and with no other.
+_leases = WeakKeyDictionary[Redactor, Lease]()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leases.clear)
+
+
+def lease_of(core: Core) -> Lease:
+    return _leases.get(core.redactor) or _leases.setdefault(core.redactor, Lease(core))
+
+
+async def is_dead(core: Core, owner: str, last_start: int) -> bool:
+    """`last_start` is when its newest run began, which stands in for a first renewal."""
+    if not (parts := _OWNER.fullmatch(owner)):
+        return False
+    host, pid, lease_id = parts.groups()
+    # Our own process id may also have been that of the process before a restart.
+    if os.name == "posix" and host == _this_host() and int(pid) != os.getpid():
+        return not _exists(int(pid))
+    if not lease_id:
+        return False
+    now = await core.store.now()
+
+    async def has_lapsed_twice(unit: Unit) -> bool:
+        """After an outage every lease has lapsed, so the first to find one extends it once."""
+        head = await _lock(unit, lease_id)
+        if head and now < (head.due or 0):
+            return False
+        if head and head.status == _DOUBTED and head.updated > last_start:
+            return True
+        _extend(unit, lease_id, head, now, status=_DOUBTED)
+        return False
+
+    return now >= _lease_end(last_start) and await core.change(has_lapsed_twice)
+
+
+async def _lock(unit: Unit, lease_id: str) -> Head | None:
+    stream = _stream(unit.core, lease_id)
+    return (await unit.heads(stream)).get(stream)
+
+
+def _extend(unit: Unit, lease_id: str, head: Head | None, now: int, status: str | None) -> None:
+    before = head or Head(unit.core.tenant, _stream(unit.core, lease_id), created=now)
+    unit.stage(Write(head, replace(before, status=status, updated=now, due=_lease_end(now))))
+
+
+def _stream(core: Core, lease_id: str) -> str:
+    return bookmarks.stream_of(core, f"eventstore.lease/{lease_id}")
+
+
+def _lease_end(start: int) -> int:
+    return start + round(LEASE_SECONDS * 1_000_000)
+
+
+def _this_host() -> str:
+    """Containers can share a host's name, and not its process ids."""
+    with suppress(OSError):
+        return f"{socket.gethostname()}/{Path('/proc/self/ns/pid').stat().st_ino}"
+    return socket.gethostname()
+
+
+def _exists(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)  # Signal 0 only asks whether the process exists.
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
