@@ -2,6 +2,7 @@
 
 import traceback
 
+import anyio
 import msgspec
 import pytest
 
@@ -9,6 +10,7 @@ import eventstore as es
 from eventstore.events import CLASSES
 from eventstore.harness.testing import ScriptedModel, call
 from eventstore.secrets import paths
+from eventstore.secrets.policy import CATEGORIES
 
 from .evidence.support import SECRET, everything
 from .samples import ACCOUNT, Note
@@ -26,6 +28,11 @@ class Moved(es.Event, tag="hidden.moved", sensitive={"to.street_name": "personal
 
 class Typo(es.Event, tag="hidden.typo", sensitive={"to.stret": "personal_data"}):
     to: Address
+
+
+class Later(es.Middleware):
+    def before_tool(self, *_):
+        return es.Defer("doors")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +79,7 @@ def test_a_nested_path_is_followed_or_refused():
     assert "Elm Row" not in everything(journal)
     for kind in CLASSES.values():
         if kind.__module__.startswith("eventstore."):
-            assert dict(paths.stored(kind)) == kind.__sensitive__
+            assert dict(paths.declared(kind)) == kind.__sensitive__
 
 
 def test_a_hidden_id_or_filter_is_refused():
@@ -107,10 +114,6 @@ def test_a_deferred_call_keeps_its_sensitive_argument_sealed():
         """Unlock a door."""
         return "open"
 
-    class Later(es.Middleware):
-        def before_tool(self, *_):
-            return es.Defer("doors")
-
     journal = es.connect(":memory:")
     model = ScriptedModel([call("unlock", door="back", pin="plum tree"), "Done."])
     agent = es.Agent("a", model=model, tools=[unlock], middleware=[Later()])
@@ -120,3 +123,69 @@ def test_a_deferred_call_keeps_its_sensitive_argument_sealed():
     assert claim.task.input == {"door": "back", "pin": "plum tree"}
     journal.tasks.complete(claim, "open")
     assert agent.resume_sync(journal, "r").output == "Done."
+
+
+@pytest.mark.parametrize("category", ["tool_arguments", "tool_results", "prompts"])
+def test_a_deferred_call_is_hidden_as_a_tool_call_is(category):
+    unlock = es.tool(name="unlock", idempotent=True)(lambda door: None)
+    journal = es.connect(":memory:", redaction=es.Redaction(**{category: "mask"}))
+    model = ScriptedModel([call("unlock", door="my-argument"), "Done."])
+    agent = es.Agent("a", model=model, tools=[unlock], middleware=[Later()])
+    agent.run_sync(journal, "?", run_id="r")
+    task = journal.tasks.suspend(journal.tasks.claim("w"))
+    journal.tasks.resume(task.id, "my-answer")
+    claim = journal.tasks.claim("w")
+    assert (claim.task.input, claim.task.answer) == ({"door": "my-argument"}, "my-answer")
+    journal.tasks.complete(claim, "my-result")
+    assert agent.resume_sync(journal, "r").output == "Done."
+    assert "my-result" in repr(journal.read("@run/r", reveal=True))
+    hidden = {"tool_arguments": ["my-argument"], "tool_results": ["my-answer", "my-result"]}
+    stored = everything(journal)
+    words = ("my-argument", "my-answer", "my-result")
+    assert [word for word in words if word not in stored] == hidden.get(category, [])
+    assert journal.verify().ok
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("category", ["prompts", "model_output"])
+async def test_an_item_that_runs_as_a_task_is_hidden_as_state_is(category):
+    policy = es.Redaction(**{category: "mask"}, tool_results="mask")
+    journal = es.connect(":memory:", redaction=policy)
+    fan_out = es.FanOut("shout", es.TaskSpec("shout", attempts=2, backoff=0))
+
+    async def work():
+        for report in (journal.tasks.fail, journal.tasks.complete):
+            while not (claim := journal.tasks.claim("w")):
+                await anyio.sleep(0.01)
+            report(claim, claim.task.input.upper())
+
+    async with anyio.create_task_group() as group:
+        group.start_soon(work)
+        run = await fan_out.run(journal, ["my-item"])
+    assert [one.value for one in run.output] == ["MY-ITEM"]
+    assert "my-item" not in everything(journal).lower() or category == "model_output"
+    assert "my-item" not in repr(journal.tasks.history(journal.tasks.list()[0].id)).lower()
+    assert journal.verify().ok
+
+
+def test_no_category_drops_the_applications_own_task():
+    everything_dropped = es.Redaction(**dict.fromkeys(CATEGORIES, "drop"))
+    journal = es.connect(":memory:", redaction=everything_dropped)
+    journal.tasks.spawn("ship", {"order": 7})
+    claim = journal.tasks.claim("w")
+    assert (claim.task.input, journal.tasks.complete(claim, "sent").result) == (
+        {"order": 7},
+        "sent",
+    )
+
+
+def test_a_task_that_a_tool_spawns_keeps_its_sensitive_argument_sealed():
+    @es.tool(idempotent=True, sensitive=["pin"])
+    async def unlock(pin: str, ctx: es.ToolContext):
+        await ctx.journal.tasks.spawn("doors", [{"pin": pin}])
+
+    journal = es.connect(":memory:")
+    model = ScriptedModel([call("unlock", pin="p!q"), "Done."])
+    es.Agent("a", model=model, tools=[unlock]).run_sync(journal, "?")
+    assert "p!q" not in everything(journal)
+    assert journal.tasks.claim("w").task.input == [{"pin": "p!q"}]

@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from eventstore.events import Event
-from eventstore.secrets import rules
+from eventstore.secrets import personal
 from eventstore.secrets.hiding import SpanHider
 from eventstore.secrets.keys import Keyring
 from eventstore.secrets.redactor import Redactor
@@ -62,6 +62,25 @@ SECRETS = [
         "curl -u ann:|*| https://x",
         "my api key is |***| ok",
         'my password is "|two words *|"',
+        "mysql -p|*| shop",
+        "/usr/bin/mysqldump shop -h db -P3306 -u root -p'|two words *|' > shop.sql",
+        "mariadb \\\n  -u root \\\n  -p|*|",
+        '{"command": "mysql -u \\"root\\" -p\\"|*|\\"\\nls -par"}',
+        "sshpass -p |*| ssh -p 2222 host",
+        "docker login registry.example.com -u ann -p |*| && docker run -p 80:80 x",
+        "az login -p '|*|' -u ann",
+        "mongosh --host db -u ann -p |*|",
+        "redis-cli -h cache -p 6379 -a |*| ping",
+        "sqlcmd -S db -U sa -P |*|",
+        "password:\n  |*|\nuser: ann",
+        "Enter password: \r\n|*|\r\nWelcome",
+        "[sudo] password for ann:\n|*|",
+        "the password for ann: |*| ok",
+        "My password is:\n\n|*|",
+        '{"file": "password:\\n  |*|\\nuser: ann"}',
+        'password:\n  "|two words *|"\n',
+        "api_key:\n  |*|  # the live one",
+        "token:\n  |**|",
     ]
 ]
 PERSONAL = [
@@ -83,8 +102,17 @@ ORDINARY = [
     '{"password": "", "user": "ann", "required": ["password", "user_name"]}',
     "http://localhost:3000?to=ann@host PWD=/home/ann docker run -u 1000:1000",
     "next_page_token: abcdefghijklmnop1234",
+    "mysql -u root -p shop; mysql -u root -p$PASSWORD -P3306; mysql -u root && mkdir -pv x",
+    "docker run --name mysql -p3306:3306 x\nfind /var/lib/mysql -print -path x",
+    "sshpass -e ssh -p 2222 host; docker login -u ann --password-stdin; redis-cli -p 6379",
+    "docker run --name mongo -p 27017:27017 mongo; docker run --name mongo -p 27017 mongo",
+    "password:\n  type: string\nsecret:\n  secretName: tls\npassword:\nusername:\n",
+    'password:\n  "type": "string"',
+    "if password:\n    options['login'] = True",
+    "if not password:\n    return\nif password:\n    log_in(user)\nif token:\n    continue",
+    "Password:\nLast login: Monday\nPassword:\n********\nHere is the secret:\nPatience.",
 ]
-EVERYTHING = Scanner(rules.PERSONAL).with_values(['open sesame "now"'])
+EVERYTHING = Scanner(personal.RULES).with_values(['open sesame "now"'])
 
 
 def found(scanner, text):
@@ -132,6 +160,12 @@ class Raw(Event, tag="test.scanning.raw"):
         {"user": "ann", "pass": CANARY},
         {"password": 97531864},
         {"SecretString": CANARY},
+        ["mysql", "shop", "-u", "root", f"-ptwo words {CANARY}"],
+        ["sshpass", "-p", CANARY, "ssh", "host"],
+        {"argv": ["redis-cli", "-n", "2", "-a", CANARY]},
+        ["curl", "-u", f"ann:{CANARY}"],
+        f"password: |\n  two words {CANARY}\nuser: ann",
+        json.dumps({"file": f"db:\n  secret: >-\n    one\n    {CANARY}\n  user: ann"}),
         f"**Password:** `{CANARY}`",
         json.dumps({"out": f"password:\t{CANARY}"}),
     ],
@@ -144,6 +178,13 @@ def test_credentials_in_data(value):
 def test_ordinary_data_is_left_alone():
     event = Data({"required": ["password", "email"], "password": {"type": "string"}, "pass": 12})
     assert stored(event) == event
+    event = Data([["ssh", "-p", "2222", "host"], ["mysql", "-p", "shop"], ["ls", "-a", 1]])
+    assert stored(event) == event
+
+
+def test_a_block_of_yaml_is_hidden_to_its_end():
+    text = "db:\n  password: |\n    one\n    two\n  user: ann"
+    assert masked(text) == "db:\n  password: |\n    [redacted:secret]\n  user: ann"
 
 
 def test_nested_names_are_walked_once():
@@ -201,6 +242,11 @@ def test_ordinary_deltas_are_not_held_back():
         "*",
         " -u a",
         "cookie:",
+        "mysql -u ",
+        " sshpass -p",
+        "password:\n",
+        "password: |\n ",
+        "password for ",
     ],
 )
 def test_scanning_is_linear(unit):

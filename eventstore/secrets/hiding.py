@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +13,8 @@ from .scanning import Scanner, Span, placeholder, replaced
 _NAME_KEYS, _VALUE_KEYS = ("name", "Name", "key", "Key"), ("value", "Value")
 _LEAST_NUMBER = 100_000
 """A smaller number under the name `password` is more likely a count."""
+_COMMAND_WORDS = 20
+"""How far back in a list to look for the command that an option belongs to."""
 
 
 def at_path(data: Any, path: str, hide: Callable[[Any], Any]) -> Any:
@@ -41,25 +43,28 @@ def whole(value: Any, name: str, action: str) -> Any:
     return text.encode() if isinstance(value, bytes) else text
 
 
-def arguments(text: Any, names: Collection[str], action: str) -> Any:
-    """A tool call's JSON, without the arguments that the tool calls sensitive."""
-    if isinstance(text, dict):
-        return text | dict.fromkeys(text.keys() & names, placeholder("argument", action))
+def arguments(given: Any, names: Collection[str], action: str) -> Any:
+    """A tool call's arguments, as JSON or as plain data, without those of these names."""
+    if not isinstance(given, str):
+        return _named(given, names, action)
     try:
-        given = json.loads(text, strict=False)
-        hidden = dict.fromkeys(given.keys() & names, placeholder("argument", action))
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        return whole(text, "argument", action) if any(name in str(text) for name in names) else text
-    return json.dumps(given | hidden, ensure_ascii=False) if hidden else text
+        parsed = json.loads(given, strict=False)
+        hidden = _named(parsed, names, action)
+    except (ValueError, RecursionError):
+        parsed = None
+    if not isinstance(parsed, dict):  # There is no telling where such an argument ends.
+        return whole(given, "argument", action) if any(name in given for name in names) else given
+    return given if hidden == parsed else json.dumps(hidden, ensure_ascii=False)
 
 
-def named(value: Any, names: Collection[str], action: str) -> Any:
-    """Plain data without the sensitive arguments, at whatever depth they were copied into it."""
+def _named(value: Any, names: Collection[str], action: str) -> Any:
     if isinstance(value, list | tuple):
-        return type(value)([named(item, names, action) for item in value])
+        return type(value)([_named(item, names, action) for item in value])
     if isinstance(value, dict):
-        inner = {key: named(item, names, action) for key, item in value.items()}
-        return arguments(inner, names, action)
+        return {
+            key: placeholder("argument", action) if key in names else _named(item, names, action)
+            for key, item in value.items()
+        }
     return value
 
 
@@ -77,11 +82,7 @@ class SpanHider:
         if isinstance(value, bytes | bytearray):
             return self.text(value.decode("latin-1")).encode("latin-1")
         if isinstance(value, list | tuple):
-            items = [self.anywhere(item) for item in value]
-            for at, pair in enumerate(pairwise(value), 1):
-                if _is_option(*pair) or (len(items) == 2 and _is_pair(*pair)):
-                    items[at] = self._field(*pair)
-            return type(value)(items)
+            return type(value)(self._items(value))
         if isinstance(value, dict):
             return self._mapping(value)
         return value
@@ -96,6 +97,19 @@ class SpanHider:
         ]
         return replaced(text, spans, self._action) if spans else text
 
+    def _items(self, items: Sequence[Any]) -> list[Any]:
+        """In a list, what comes before an item may say that it is a credential."""
+        hidden = [self.anywhere(item) for item in items]
+        for at, pair in enumerate(pairwise(items), 1):
+            if _is_long_option(*pair) or (len(items) == 2 and _is_pair(*pair)):
+                hidden[at] = self._field(*pair)
+            elif _has_short_option(*pair):
+                earlier = items[max(0, at - _COMMAND_WORDS) : at]
+                command = " ".join(word for word in earlier if isinstance(word, str))
+                if self.text(items[at], before=f"{command} ") != hidden[at]:
+                    hidden[at] = placeholder("password", self._action)
+        return hidden
+
     def _mapping(self, mapping: dict[Any, Any], name: object = None) -> dict[Any, Any]:
         """`name` is what its `value` goes by, if that is known from outside."""
         hidden: dict[Any, Any] = {}
@@ -108,6 +122,7 @@ class SpanHider:
         return hidden
 
     def _field(self, name: object, value: Any) -> Any:
+        """A value that goes by a name. If that is a credential's, all of it is hidden."""
         known = _names_a_credential(name)
         if not (known and "secrets" in self._categories):
             return self.anywhere(value)
@@ -126,10 +141,15 @@ def _names_a_credential(name: object) -> re.Match[str] | None:
     return rules.FIELD.search(name[-24:]) if isinstance(name, str) else None
 
 
-def _is_option(name: object, value: object) -> bool:
+def _is_long_option(name: object, value: object) -> bool:
     """In a command's arguments, as in ["mysql", "--password", "hunter2"]."""
     is_option = isinstance(name, str) and name[:2] == "--" and _names_a_credential(name)
     return bool(is_option) and isinstance(value, str) and value[:1] != "-"
+
+
+def _has_short_option(previous: object, word: object) -> bool:
+    """As in ["mysql", "-phunter2"] and ["sshpass", "-p", "hunter2"]."""
+    return isinstance(word, str) and (word[:2] == "-p" or previous in ("-p", "-P", "-a", "-u"))
 
 
 def _is_pair(name: object, value: object) -> bool:

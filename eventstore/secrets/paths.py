@@ -1,19 +1,46 @@
-"""An event's `sensitive` paths, held against its types, which are known only once it is in use."""
+"""Which fields of an event hold which category of content."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from msgspec import inspect
 
 from ..errors import UsageError
 from ..events import Event
+from .policy import ANY_INPUT, STATE
 
 _WITH_FIELDS = (inspect.StructType, inspect.DataclassType, inspect.TypedDictType)
 
+# A task that does a run's call holds what that call would have held.
+_OF_A_TASK = {
+    None: [("input", ANY_INPUT)],
+    "tool": [("input", "tool_arguments"), ("result", "tool_results"), ("answer", "tool_results")],
+    "node": [("input", STATE), ("result", STATE), ("answer", "tool_results")],
+}
+
+
+def of(event: Any) -> Sequence[tuple[str, str]]:
+    """Paths with their categories. A class declares them, but in a few events a field decides."""
+    match event.__tag__:
+        case "run.completed" if event.is_state:
+            return [("output", STATE)]
+        case "tool.intervened" if event.outcome == "defer":
+            return [("value", "tool_arguments"), ("arguments", "tool_arguments")]
+        case "task.spawned" | "task.resumed" | "task.completed":
+            return _OF_A_TASK[event.caller]
+        case "task.attempt_failed" | "task.failed" if event.caller:
+            return [("error.message", "tool_results")]
+    kind: type = type(event)
+    return declared(kind)
+
 
 @functools.cache
-def stored(kind: type[Event]) -> list[tuple[str, str]]:
-    """Each path by the names that are stored, with its category."""
+def declared(kind: type[Event]) -> list[tuple[str, str]]:
+    """A class's `sensitive` paths, spelt with the names that are stored.
+
+    They are checked here, on first use, for a class's types may not be known any sooner.
+    """
     info, paths = inspect.type_info(kind), []
     for path, category in kind.__sensitive__.items():
         spellings = dict.fromkeys(".".join(steps) for steps in _follow(info, path.split(".")))
@@ -24,6 +51,7 @@ def stored(kind: type[Event]) -> list[tuple[str, str]]:
 
 
 def _follow(info: inspect.Type, steps: list[str], tag: str = "") -> Iterator[list[str]]:
+    """Each way in which the steps lead through a type. `tag` picks one member of a union."""
     if not steps or isinstance(info, inspect.AnyType):
         yield steps
     elif isinstance(info, inspect.DictType):

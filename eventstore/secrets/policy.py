@@ -25,6 +25,8 @@ CATEGORIES = (
 )
 STATE = "state"
 """A graph's state holds its input beside its output, so it is hidden when either of them is."""
+ANY_INPUT = "any_input"
+"""Data in no category, into which a tool may have copied the arguments that it calls sensitive."""
 
 
 class Redaction(msgspec.Struct, frozen=True, kw_only=True):

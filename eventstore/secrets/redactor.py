@@ -17,9 +17,9 @@ from ..codec import dumps
 from ..errors import InvalidValue, UnreadableEvent
 from ..events import Event, Payload
 from ..store import Row
-from . import hiding, paths, rules
+from . import hiding, paths, personal, rules
 from .keys import Keyring
-from .policy import CATEGORIES, STATE, Redaction
+from .policy import ANY_INPUT, CATEGORIES, STATE, Redaction
 from .scanning import Scanner, replaced
 
 T = TypeVar("T")
@@ -29,8 +29,6 @@ LOSSY = "!"
 SHORTEST_VALUE = 6
 
 _NOT_TEXT = (bytes, bytearray, datetime, date, time, timedelta, UUID, Decimal)
-# Where a call that is deferred to a task leaves copies of its arguments.
-_COPIES: dict[str | None, str] = {"tool.intervened": "value", "task.spawned": "input"}
 
 
 class Redactor:
@@ -42,10 +40,12 @@ class Redactor:
             for action in ("drop", "mask")
             if (chosen := {name for name in CATEGORIES if getattr(policy, name) == action})
         }
-        self._by_field = any(getattr(policy, name) != "keep" for name in CATEGORIES[1:])
+        """The categories to drop, and those to mask."""
+        self._by_field = any(chosen - {"secrets"} for chosen in self._chosen.values())
+        """Whether to look up each event's paths. By default only a secret's field needs that."""
         self._arguments: frozenset[str] = frozenset()
-        personal = rules.PERSONAL if policy.personal_data != "keep" else []
-        self.scanner = Scanner([*personal, *map(_own_rule, policy.patterns)])
+        more = personal.RULES if policy.personal_data != "keep" else []
+        self.scanner = Scanner([*more, *map(_own_rule, policy.patterns)])
         for value in policy.values:
             self.add_secret(value)
 
@@ -71,45 +71,24 @@ class Redactor:
         payload = events.encode(event)
         if not self._chosen:  # The policy keeps everything.
             return event, payload
-        fields = event.__sensitive__
-        by_field = fields and (self._by_field or "secrets" in fields.values())
-        copies = self._arguments and payload.type in _COPIES
-        if not (
-            by_field
-            or copies
-            or before
-            or _has_bytes(type(event))
+        if (
+            before
+            or _needs_a_full_look(type(event))
+            or (self._by_field and paths.of(event))
             or self.scanner.suspects(payload.data)
         ):
-            return event, payload
-        full = msgspec.to_builtins(event, builtin_types=_NOT_TEXT)
-        kept = self._hide(type(event), full, "drop", before)
-        shown = self._hide(type(event), kept, "mask", before)
-        if shown == full:
-            return event, payload
-        original = None
-        if shown != kept:
-            self.keyring.current()  # If there is no key, say so before any state has changed.
-            original = payload.data if kept == full else dumps(kept).decode()
-        payload = Payload(
-            payload.type, payload.schema_version, dumps(shown).decode(), original, kept != full
-        )
-        try:
-            return events.decode(payload.type, payload.schema_version, payload.data), payload
-        except UnreadableEvent as error:
-            raise InvalidValue(
-                f"{type(event).__name__} has something to hide in a field that cannot hold a "
-                f"placeholder ({error.__cause__}). Declare that field as plain `str`."
-            ) from None
+            return self._redact(event, payload, before)
+        return event, payload
 
     def through(self, hook: Callable[[T], T], value: T) -> T:
-        """A hook sees originals, so what it raises goes on as it is only if it quotes none."""
+        """Call a hook. It sees originals, so an error of its that quotes one is masked."""
         try:
             return hook(value)
         except Exception as error:
-            text = _told(error)
+            text = _all_text(error)
             if not (spans := self.scanner.spans(text)):
                 raise
+        # Outside the `except`, or the traceback would quote the original error.
         raise InvalidValue(f"A redaction hook raised {replaced(text, spans)}")
 
     def hides(self, value: Any) -> bool:
@@ -120,6 +99,7 @@ class Redactor:
         )
 
     def seal(self, payload: Payload, tenant: str, stream: str, version: int) -> str:
+        """What a row's `sealed` holds: the encrypted original, and a mark if some was dropped."""
         place = _place(tenant, stream, version, payload.data)
         sealed = "" if payload.original is None else self.keyring.seal(payload.original, place)
         return LOSSY + sealed if payload.lossy else sealed
@@ -139,23 +119,42 @@ class Redactor:
             if any(span.category == "secrets" for span in spans):
                 raise InvalidValue(f"The {what} holds a credential. Use an id that is not secret.")
 
-    def _hide(self, kind: type[Event], data: Any, action: str, before: str) -> Any:
+    def _redact(self, event: Event, payload: Payload, before: str) -> tuple[Event, Payload]:
+        full = msgspec.to_builtins(event, builtin_types=_NOT_TEXT)
+        kept = self._hide(event, full, "drop", before)
+        shown = self._hide(event, kept, "mask", before)
+        if shown == full:
+            return event, payload
+        original = None
+        if shown != kept:
+            self.keyring.current()  # If there is no key, say so before any state has changed.
+            original = payload.data if kept == full else dumps(kept).decode()
+        payload = Payload(
+            payload.type, payload.schema_version, dumps(shown).decode(), original, kept != full
+        )
+        try:
+            return events.decode(payload.type, payload.schema_version, payload.data), payload
+        except UnreadableEvent as error:
+            raise InvalidValue(
+                f"{type(event).__name__} has something to hide in a field that cannot hold a "
+                f"placeholder ({error.__cause__}). Declare that field as plain `str`."
+            ) from None
+
+    def _hide(self, event: Event, data: Any, action: str, before: str) -> Any:
+        """The event's plain data, with placeholders for all that the policy gives this action."""
         chosen = self._chosen.get(action)
         if not chosen:
             return data
-        ends_graph = kind.__tag__ == "run.completed" and data.get("is_state")
-        for path, category in [("output", STATE)] if ends_graph else paths.stored(kind):
+        names = self._arguments if "secrets" in chosen else ()
+        for path, category in paths.of(event):
             if category in chosen:
                 hide = functools.partial(hiding.whole, name=category, action=action)
                 data = hiding.at_path(data, path, hide)
-            elif category == "tool_arguments" and self._arguments and "secrets" in chosen:
-                hide = functools.partial(hiding.arguments, names=self._arguments, action=action)
+            elif names and category in ("tool_arguments", ANY_INPUT):
+                hide = functools.partial(hiding.arguments, names=names, action=action)
                 data = hiding.at_path(data, path, hide)
-        if self._arguments and "secrets" in chosen and kind.__tag__ in _COPIES:
-            hide = functools.partial(hiding.named, names=self._arguments, action=action)
-            data = hiding.at_path(data, _COPIES[kind.__tag__], hide)
         hider = hiding.SpanHider(self.scanner, chosen, action)
-        if not (kind.__module__.startswith("eventstore.") and isinstance(data, dict)):
+        if not (type(event).__module__.startswith("eventstore.") and isinstance(data, dict)):
             return hider.anywhere(data)
         # The names of our own fields, such as a claim's `token`, do not mark credentials.
         return {
@@ -170,12 +169,13 @@ def is_lossy(row: Row) -> bool:
 
 
 @functools.cache
-def _has_bytes(kind: type[Event]) -> bool:
-    """In the JSON they are base64, in which a quick look sees nothing."""
-    return "Byte" in repr(msgspec.inspect.type_info(kind))
+def _needs_a_full_look(kind: type[Event]) -> bool:
+    """A quick look at the JSON sees neither a field that is declared secret, nor into bytes."""
+    has_bytes = "Byte" in repr(msgspec.inspect.type_info(kind))
+    return has_bytes or "secrets" in kind.__sensitive__.values()
 
 
-def _told(error: BaseException) -> str:
+def _all_text(error: BaseException) -> str:
     """All that a traceback would quote: the messages and notes of an error and of its causes."""
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:

@@ -1,11 +1,11 @@
-"""What credentials and personal data look like.
+"""What credentials look like.
 
 Each pattern's work is bounded for every place where it can start, or else it consumes what it
 reads, so scanning is linear. A group named `value`, if there is one, is all that gets hidden.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import msgspec
 
@@ -15,6 +15,7 @@ class Rule(msgspec.Struct, frozen=True):
     pattern: re.Pattern[str]
     category: str = "secrets"
     confirm: Callable[[str], bool] | None = None
+    """Given the text that matched, says whether to hide it."""
 
 
 # Not in the middle of a word. An escape is no word: `\n`, `\u00e9`, `%3D` or a terminal's `[32m`.
@@ -43,7 +44,7 @@ _FORMATS = {
     "jwt": (r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*",),
 }
 
-# All of these have a long run of the characters that tokens are made of, as have those of LONG.
+# Only a text that has a long token, which is 20 characters that keys are made of, can match.
 FORMATS = re.compile(
     _START
     + "(?:"
@@ -74,6 +75,7 @@ TOKEN_LENGTH = 16
 _QUOTE = r"""\\{0,15}+["'`]"""
 _BLANK = r"(?:[ \t]|\\{1,8}t){0,40}+"
 _COLOUR = r"(?:(?:\x1b|\\{1,8}u001b)\[[0-9;]{0,16}[mK]){0,4}+"
+# What stands between a name and its value: `=`, `": `, `']: `, `:** ` and the like.
 _IS = (
     rf"(?:{_QUOTE})?\]?\**+(?:: str)?{_COLOUR}{_BLANK}(?:=>|:=|[:=])"
     rf"(?:\*\* )?{_COLOUR}{_BLANK}{_COLOUR}"
@@ -87,12 +89,15 @@ _BARE = (
     r"(?![{\[(<]|\$\{)(?:(?:bearer|basic|token|apikey|bot) )?"
     r"""(?P<value>(?:[^\s"'`&,;\\]|[&,;](?![\s"'\\]|\Z|\w[\w ]{0,40}=)){%d,}+)"""
 )
-_LONG = r"""(?P<value>[\w.+/-]{20}[^\s"'`&,;<\\]*)"""
+_LONG_VALUE = r"""(?P<value>[\w.+/-]{20}[^\s"'`&,;<\\]*)"""
 # What leads from a name to its value in a list of pairs, in {"name": …, "value": …} and in XML.
 _PAIRED = rf"(?:{_QUOTE},\s{{0,40}}(?:{_QUOTE}value{_QUOTE}: ?)?{_QUOTE}|>(?!\[))"
+# The end of a line, as it is or as JSON spells it.
+_BREAK = r"(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n)"
 
 _WORD = re.compile(r"[.!?,:;()]*+[^\W\d]++(?:-[^\W\d]++)*+[.!?,:;()]*")
 _CODE = re.compile(r"[a-z_]\w*+(?:\.\w++)++[\[(]|\*+\Z", re.IGNORECASE)
+_STATEMENT = re.compile(r"(?:return|raise|break|continue|yield)\Z|\w++(?:[(\[]|\(.*\))\Z")
 
 
 def _rule(name: str, pattern: str, confirm: Callable[[str], bool] | None = None) -> Rule:
@@ -108,9 +113,40 @@ def _is_not_code(value: str) -> bool:
     return not _CODE.match(value)
 
 
-_ASSIGNED = [
+def _is_not_a_statement(value: str) -> bool:
+    """Such as the line after `if not password:`."""
+    return _is_not_code(value) and not _STATEMENT.match(value)
+
+
+# A value on the line below its name stands alone there. With more beside it, or a colon after
+# it, it is prose or the next key of a mapping.
+_BELOW = rf"(?: is| for [^\s:]{{1,64}})?{_IS}(?:{_BREAK}{_BLANK}){{1,2}}"
+_ALONE = rf"""(?<!:)(?={_BLANK}(?:[\r\n\\"'`#]|\Z))"""
+_REST_OF_LINE = rf"(?:(?!{_BREAK}).)*+"
+_YAML_BLOCK = (
+    rf": [|>][+-]?{_BREAK}(?P<indent> {{1,40}}+)"
+    rf"(?P<value>{_REST_OF_LINE}(?:{_BREAK}(?P=indent){_REST_OF_LINE})*+)"
+)
+_ON_THE_NEXT_LINE = [
+    _rule("password", rf"{_PASSWORD}{_BELOW}{_BARE % 5}{_ALONE}", _is_not_a_statement),
+    _rule(
+        "secret",
+        rf"(?:{_SECRET}|{_TOKEN}(?={_BELOW}\S{{{TOKEN_LENGTH}}})){_BELOW}{_BARE % 8}{_ALONE}",
+        lambda value: is_not_a_word(value) and _is_not_a_statement(value),
+    ),
+    _rule(
+        "secret",
+        rf"""(?:{_PASSWORD}|{_SECRET}){_BELOW}(?!{_QUOTE}\w{{1,64}}{_QUOTE}:|""\"|``){_QUOTED}""",
+    ),
+    _rule("secret", _ANY_NAME + _YAML_BLOCK),
+]
+_ASSIGNED_PASSWORD = [
     _rule("password", rf"{_PASSWORD}{_IS}{_QUOTED}"),
     _rule("password", rf"(?={_PASSWORD})(?!{_JOB}){_PASSWORD}{_IS}{_BARE % 5}", _is_not_code),
+    *_ON_THE_NEXT_LINE,
+]
+_ASSIGNED = [
+    *_ASSIGNED_PASSWORD,
     _rule("secret", rf"{_SECRET}{_IS}{_QUOTED}"),
     _rule("secret", rf"(?={_SECRET})(?!{_JOB}){_SECRET}{_IS}{_BARE % 8}", _is_not_code),
     _rule("token", rf"{_TOKEN}{_IS}(?:{_QUOTE})?{_BARE % TOKEN_LENGTH}", _is_not_code),
@@ -123,7 +159,8 @@ _IN_URL = _rule(
 )
 _TOLD = _rule(
     "password",
-    rf"""pass(?:word|wd|phrase)(?: is:? |{_PAIRED})(?P<value>[^\s<]{{6,}}?)(?={_QUOTE}|[\s<]|\Z)""",
+    rf"pass(?:word|wd|phrase)(?: is:? | for [^\s:]{{1,64}}: |{_PAIRED})"
+    rf"(?P<value>[^\s<]{{6,}}?)(?={_QUOTE}|[\s<]|\Z)",
     is_not_a_word,
 )
 _TOLD_IN_QUOTES = _rule("password", rf"pass(?:word|wd|phrase)(?: is:?|(?<=--password)) {_QUOTED}")
@@ -137,12 +174,37 @@ _PEM = _rule(
     r"-----BEGIN[A-Z ]{0,30} PRIVATE KEY(?: BLOCK)?-----(?P<value>(?s:.)*?)(?=-----END|\Z)",
 )
 _NAMED_LONG = [
-    _rule("secret", rf"{_ANY_NAME}(?: is:? |{_PAIRED})(?:basic |token )?{_LONG}", is_not_a_word),
-    _rule("secret", rf"--[a-z-]{{0,24}}{_ANY_NAME} (?:{_QUOTE})?(?![./]){_LONG}", is_not_a_word),
+    _rule(
+        "secret", rf"{_ANY_NAME}(?: is:? |{_PAIRED})(?:basic |token )?{_LONG_VALUE}", is_not_a_word
+    ),
+    _rule(
+        "secret", rf"--[a-z-]{{0,24}}{_ANY_NAME} (?:{_QUOTE})?(?![./]){_LONG_VALUE}", is_not_a_word
+    ),
 ]
 _LONG_IN_URL = [
     _rule("secret", r"[?&](?:key|sig|x-\w{3,4}-signature)=(?P<value>[\w%-]{20,})"),
     _rule("token", r"https?://(?P<value>\w{20}[\w.]{0,256}+)@"),
+]
+
+# Commands that take a password after a short option, which means something else to other commands.
+_MYSQL = ("mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb")
+_MONGO = ("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport")
+_GAP = rf"(?:[ \t]|\\{{1,8}}?{_BREAK}){{1,40}}+"  # A backslash continues the line.
+_OTHER_WORDS = rf"(?:{_GAP}(?:[^\s|;&\\]|{_QUOTE}){{1,128}}+){{0,16}}?{_GAP}"
+_PASSWORD_OPTION = "|".join(
+    [
+        rf"(?:{'|'.join(_MYSQL)}|mariadb-dump){_OTHER_WORDS}-p(?!(?:rint0?|ath|erm|rune)\b)",
+        rf"(?:{'|'.join(_MONGO)}){_OTHER_WORDS}-p (?!27017\b)",
+        rf"(?:docker|podman|nerdctl|skopeo|oras|registry|az|oc|cf) login{_OTHER_WORDS}-p[ =]?",
+        rf"(?:redis|valkey)-cli{_OTHER_WORDS}(?:-a|--pass) ",
+        rf"sqlcmd{_OTHER_WORDS}-P ?",
+        r"sshpass(?: -v)? -p ?",
+    ]
+)
+_NO_PORT_OR_VARIABLE = rf"(?![0-9.]{{1,15}}:[0-9]|(?:{_QUOTE})?\$|-)"
+_IN_COMMAND = [  # These mind letter case, for mysql's -P is its port.
+    Rule("password", re.compile(rf"{_START}(?:{_PASSWORD_OPTION}){_NO_PORT_OR_VARIABLE}{value}"))
+    for value in (_QUOTED, rf"(?![bfr]{_QUOTE}){_BARE % 1}")
 ]
 
 Hinted = list[tuple[Callable[[bytes], object], list[Rule]]]
@@ -152,25 +214,37 @@ def _hinted(rules: dict[str, list[Rule]]) -> Hinted:
     return [(re.compile(hint.encode()).search, some) for hint, some in rules.items()]
 
 
-def _colon_after(*names: str) -> str:
-    """One test of the last letter spares most colons the tests of each name."""
-    letters = "".join({name[-1]: None for name in names})
-    return f"(?<=[{letters}]:)(?:{'|'.join(f'(?<={name}:)' for name in names)})"
+def _follows(mark: str, words: Sequence[str]) -> str:
+    """Matches just after `mark` if one of the words comes before it.
+
+    One test of the last two letters spares most marks the tests of each word.
+    """
+    ending = "".join(f"[{''.join({word[at]: None for word in words})}]" for at in (-2, -1))
+    return f"(?<={ending}{mark})(?:{'|'.join(f'(?<={word}{mark})' for word in words)})"
 
 
-_NAME_ENDS = "pass pwd secret secretstring key keys key_base token auth authorization cookie"
-_COLOUR_ENDS = ("0m", "9m")
+_NAME_ENDS = (
+    *("pass", "pwd", "secret", "secretstring", "key", "keys", "key_base", "cookie"),
+    *("token", "auth", "authorization", "credential", "credentials"),
+    *("0m", "9m"),  # A terminal's colour has ended, perhaps that of a name.
+)
+_COMMAND_ENDS = (*_MYSQL, *_MONGO, "login", "sqlcmd", "sshpass", "redis", "valkey")
+_DASH = (
+    "-(?:----begin"
+    "|u[^:]{0,70}?(?::|-p)"  # A user's option, and then a password.
+    "|a(?<=:-a)|p(?<=:-p)"  # An option in a list of arguments.
+    f"|[-a-z]{_follows('-.', _COMMAND_ENDS)})"  # A command, and its first option.
+)
 
 # Rules run only on a text in which their hint is found, once it is in lower case, has `:` for `=`
 # and `,`, and no quotes, brackets, stars or spaces. A hint starts with fixed text, which `re`
 # finds many times faster. Every event is searched for these hints, so they are few.
 HINTED = _hinted(
     {
-        f":(?:{_colon_after(*_NAME_ENDS.split(), 'credential', 'credentials', *_COLOUR_ENDS)}"
-        "|//[^/@]{0,256}:)": [*_ASSIGNED, _IN_URL],
-        "pass(?:word|wd|phrase)": [*_ASSIGNED[:2], _TOLD, _TOLD_IN_QUOTES, _OPTION],
+        f":(?:{_follows(':', _NAME_ENDS)}|//[^/@]{{0,256}}:)": [*_ASSIGNED, _IN_URL],
+        "pass(?:word|wd|phrase)": [*_ASSIGNED_PASSWORD, _TOLD, _TOLD_IN_QUOTES, _OPTION],
         "bearer": [_BEARER],
-        "-(?:----begin|u[^:]{1,70}:)": [_PEM, _CURL],
+        _DASH: [_PEM, _CURL, *_IN_COMMAND],
     }
 )
 # Only a text that has a long token is searched for these.
@@ -180,35 +254,3 @@ LONG = _hinted(
         "://": _LONG_IN_URL,
     }
 )
-
-
-def _passes_luhn(number: str) -> bool:
-    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
-    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
-
-
-def _passes_mod_97(iban: str) -> bool:
-    compact = iban.replace(" ", "")
-    return int("".join(str(int(one, 36)) for one in compact[4:] + compact[:4])) % 97 == 1
-
-
-PERSONAL = [
-    Rule(name, re.compile(pattern), "personal_data", confirm)
-    for name, pattern, confirm in [
-        ("email", r"(?<![\w.+-])[\w.+-]{1,128}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}", None),
-        ("iban", r"\b[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", _passes_mod_97),
-        (
-            "card",
-            r"(?<![\w.-])[2-6](?:[0-9]{12,18}|[0-9]{3}[ -](?:[0-9]{4}[ -][0-9]{4}[ -][0-9]{4}"
-            r"|[0-9]{6}[ -][0-9]{4,5}))(?![\w-])",
-            _passes_luhn,
-        ),
-        (
-            "phone",
-            r"(?<![\w+])(?:\+[1-9](?:[ ().-]{0,2}[0-9]){7,14}"
-            r"|(?:\([0-9]{3}\) ?|[0-9]{3}[.-])[0-9]{3}[.-][0-9]{4})(?!\w)",
-            None,
-        ),
-    ]
-]
-UNFINISHED_NUMBER = re.compile(r"[+(A-Z0-9][A-Z0-9 ().-]{0,44}\Z")

@@ -7,17 +7,20 @@ import urllib.parse
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from . import rules
+from . import personal, rules
 from .rules import Rule
 
+# Translated by this table, a text that has a long token contains _LONG_TOKEN.
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-+/.").encode()
 _AS_TOKEN = bytes(b"a"[0] if byte in _TOKEN_BYTES else 0 for byte in range(256))
 _LONG_TOKEN = b"a" * 20
+# These put a text into the form that the hints of `rules` are written for.
 _SQUEEZED = bytes(range(256)).lower().replace(b"=", b":").replace(b",", b":")
 _SQUEEZED_OUT = b"\\\"'`]* \t"
 # An ending that completes any credential which a text has begun.
 _COMPLETION = "A1" * 16 + ".A1A1.A1A1@a.a"
 _CONTEXT = 600
+"""How many characters that have gone out are scanned again with the next delta."""
 
 
 class Span(NamedTuple):
@@ -33,7 +36,7 @@ class Scanner:
     def __init__(self, more: Sequence[Rule] = (), values: frozenset[str] = frozenset()) -> None:
         self.more = more
         self.values = values
-        self._numbers = any(rule.category == "personal_data" for rule in more)
+        self._finds_numbers = any(rule.category == "personal_data" for rule in more)
 
     def with_values(self, values: Iterable[str]) -> "Scanner":
         return Scanner(self.more, self.values.union(*map(_spellings, values)))
@@ -74,10 +77,9 @@ class Scanner:
         """How much of an unfinished text cannot be part of a span that is still to come."""
         cut = len(text)
         for value in self.values:
-            begun = range(min(len(value) - 1, len(text)), 0, -1)
-            cut = min(cut, len(text) - next((n for n in begun if text.endswith(value[:n])), 0))
-        if self._numbers and (
-            number := rules.UNFINISHED_NUMBER.search(text, max(0, len(text) - 45))
+            cut = min(cut, len(text) - _begun(value, text))
+        if self._finds_numbers and (
+            number := personal.UNFINISHED_NUMBER.search(text, max(0, len(text) - 45))
         ):
             cut = min(cut, number.start())
         for span in _joined(self.spans(text) + self.spans(text + _COMPLETION)):
@@ -131,6 +133,12 @@ def _spellings(value: str) -> set[str]:
             json.dumps(one, ensure_ascii=plain)[1:-1] for one in forms for plain in (True, False)
         }
     return forms
+
+
+def _begun(value: str, text: str) -> int:
+    """How many of the value's first characters the text ends with, short of all of them."""
+    lengths = range(min(len(value) - 1, len(text)), 0, -1)
+    return next((length for length in lengths if text.endswith(value[:length])), 0)
 
 
 def _joined(spans: list[Span]) -> list[Span]:

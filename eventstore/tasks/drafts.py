@@ -9,7 +9,7 @@ from ..core import Unit
 from ..draft import Draft
 from ..errors import NotFound
 from . import decisions, times
-from .events import TaskEvent
+from .events import ContentEvent, TaskEvent
 from .fold import TASK, Task, next_due
 
 TaskDraft = Draft[Task, TaskEvent]
@@ -24,6 +24,8 @@ def view(draft: TaskDraft) -> Task:
 
 
 def record(draft: TaskDraft, event: TaskEvent) -> None:
+    if draft.state.caller and isinstance(event, ContentEvent):
+        event = replace(event, caller=draft.state.caller)
     draft.decide(event)
     if not draft.state.held:
         draft.due = next_due(draft.state)  # A renewal ends with its lease.

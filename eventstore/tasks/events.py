@@ -1,10 +1,12 @@
 """What can happen to a task. Every time is by the store's clock."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from ..events import Event
 from ..runs.events import Failure
+
+Caller = Literal["tool", "node"]
 
 
 class TaskEvent(Event, omit_defaults=True):
@@ -13,7 +15,14 @@ class TaskEvent(Event, omit_defaults=True):
     at: datetime
 
 
-class TaskSpawned(TaskEvent, tag="task.spawned"):
+class ContentEvent(TaskEvent, kw_only=True):
+    """An event with content, which redaction treats as it would in the run that it came from."""
+
+    caller: Caller | None = None
+    """The kind of call that a run has handed to this task. The application's own have none."""
+
+
+class TaskSpawned(ContentEvent, tag="task.spawned"):
     task_id: str
     kind: str
     attempts: int
@@ -50,16 +59,16 @@ class TaskSuspended(TaskEvent, tag="task.suspended"):
     until: datetime | None = None
 
 
-class TaskAttemptFailed(TaskEvent, tag="task.attempt_failed"):
+class TaskAttemptFailed(ContentEvent, tag="task.attempt_failed"):
     error: Failure
     retry_at: datetime
 
 
-class TaskCompleted(TaskEvent, tag="task.completed"):
+class TaskCompleted(ContentEvent, tag="task.completed"):
     result: Any = None
 
 
-class TaskFailed(TaskEvent, tag="task.failed"):
+class TaskFailed(ContentEvent, tag="task.failed"):
     error: Failure
 
 
@@ -75,7 +84,7 @@ class TaskAbandoned(TaskEvent, tag="task.abandoned"):
     """The worker went silent, and no other may take over. `at` is the end of its lease."""
 
 
-class ControlEvent(TaskEvent):
+class ControlEvent(ContentEvent):
     """A decision from outside the task, with the actor who made it."""
 
     by: str | None = None

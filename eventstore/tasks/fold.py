@@ -51,6 +51,8 @@ class Task(Value, frozen=True):
     root_id: str | None = None
     thread_id: str | None = None
     labels: dict[str, str] = {}  # noqa: RUF012
+    caller: e.Caller | None = None
+    """Set if the task does a tool's or a node's call for its parent run."""
     attempts: int = 1
     backoff: float = 1.0
     takeovers: int = 5
@@ -191,6 +193,7 @@ def _spawned(event: e.TaskSpawned) -> Task:
         root_id=event.root_id,
         thread_id=event.thread_id,
         labels=event.labels or {},
+        caller=event.caller,
         attempts=event.attempts,
         backoff=event.backoff,
         takeovers=event.takeovers,

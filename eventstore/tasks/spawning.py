@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from .. import limits
 from ..core import Core, Unit
@@ -57,17 +58,16 @@ async def commit(core: Core, specs: Sequence[TaskSpec]) -> list[TaskDraft]:
     """Spawn in a commit of its own. Most ids are new, so only lineage needs a read first."""
     if not all(isinstance(spec, TaskSpec) for spec in specs):
         raise InvalidValue("Pass the tasks as a list of TaskSpec.")
-    work = partial(spawn, specs=specs)
+    work = partial(spawn, specs=specs, for_calls=False)
     if any(spec.parent_id or spec.root_id or spec.thread_id for spec in specs):
         return await core.change(work)
     return await guessing.change(core, [], work)
 
 
-async def spawn(unit: Unit, specs: Sequence[TaskSpec]) -> list[TaskDraft]:
+async def spawn(unit: Unit, specs: Sequence[TaskSpec], for_calls: bool = True) -> list[TaskDraft]:
     """A draft for each spec: of a new task, or of the one that an earlier spawn of it made.
 
-    Parent runs are read as they are stored. For one that begins in this same unit, put its root,
-    thread and labels in the spec.
+    `for_calls` says that each task does a call of its parent run, and so holds that run's content.
     """
     limits.check_size("The commit", len(specs), limits.COMMIT_STREAMS, "tasks")
     chosen = {TASK.stream(spec.id) for spec in specs if spec.id is not None}
@@ -94,7 +94,10 @@ async def spawn(unit: Unit, specs: Sequence[TaskSpec]) -> list[TaskDraft]:
 
     for index, spec in enumerate(specs):
         at = now + timedelta(microseconds=index)  # So that they are claimed in this order.
-        event = _event(spec, parent_of(spec), at, unit.core.actor)
+        parent = parent_of(spec)
+        event = _event(spec, parent, at, unit.core.actor)
+        if for_calls and isinstance(parent, Run):
+            event = replace(event, caller="tool" if parent.step is None else "node")
         stream = TASK.stream(event.task_id)
         if stream not in known:
             known[stream] = unit.draft(TASK, stream, heads.get(stream))
