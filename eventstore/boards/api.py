@@ -10,10 +10,11 @@ from ..api import Api, Mode, operation
 from ..core import Core
 from ..errors import InvalidValue, UsageError
 from ..records import Record
+from ..tasks.times import Duration
 from . import claims, files, markdown
 from .approval import Approval, Author, Role
 from .cards import Card, CardFields, CardStatus, parse_fields, parse_id, parse_status, parse_text
-from .claims import CLAIMABLE, STALE_AFTER, TIME_LIMIT, CardClaim, ClaimRecord, Terms
+from .claims import CLAIMABLE, STALE_AFTER, TIME_LIMIT, CardClaim, ClaimRecord, ClaimRequest
 from .decisions import Decision
 from .events import ClaimOutcome
 from .streams import BoardDraft, BoardStream
@@ -76,7 +77,8 @@ class Board(Api[Mode]):
         **fields: Unpack[CardFields],
     ) -> Card:
         """Add a card at the end. `approval` gives the mode of one that names none."""
-        given, id = parse_fields({"title": title, **fields}), id if id is None else parse_id(id)
+        given = parse_fields({"title": title, **fields})
+        id = None if id is None else parse_id(id)
         return await self._card(lambda it: it.add(id, given), Author(Role.HOST, approval))
 
     @operation
@@ -129,29 +131,29 @@ class Board(Api[Mode]):
         target: str = CardStatus.IN_PROGRESS,
         *,
         worker: str,
-        stale_after: float = STALE_AFTER,
-        time_limit: float = TIME_LIMIT,
+        stale_after: Duration = STALE_AFTER,
+        time_limit: Duration = TIME_LIMIT,
     ) -> CardClaim:
         """Move the card to `target` if its status is an expected one, or raise Refused."""
         statuses = list(map(parse_status, [expected] if isinstance(expected, str) else expected))
-        goal, terms = parse_status(target), Terms(worker, stale_after, time_limit)
+        goal, request = parse_status(target), ClaimRequest(worker, stale_after, time_limit)
         id, draft = await self._stream.change(
-            lambda it: claims.claim(it, card_id, statuses, goal, terms), _HOST
+            lambda it: claims.claim(it, card_id, statuses, goal, request), _HOST
         )
         return await self._claimed(draft, id, worker)
 
     @operation
     async def claim_next(
-        self, *, worker: str, stale_after: float = STALE_AFTER, time_limit: float = TIME_LIMIT
+        self, *, worker: str, stale_after: Duration = STALE_AFTER, time_limit: Duration = TIME_LIMIT
     ) -> CardClaim | None:
         """Claim the most urgent card that may start. None if none may, or one is in progress."""
-        terms = Terms(worker, stale_after, time_limit)
-        id, draft = await self._stream.change(lambda it: claims.claim_next(it, terms), _HOST)
+        request = ClaimRequest(worker, stale_after, time_limit)
+        id, draft = await self._stream.change(lambda it: claims.claim_next(it, request), _HOST)
         return None if id is None else await self._claimed(draft, id, worker)
 
     @operation
     async def heartbeat(self, claim: CardClaim) -> None:
-        """Keep a claim from going stale. Refused tells the worker to stop."""
+        """Keep a claim from going stale. ClaimLost, or any Refused, tells the worker to stop."""
         self._check_ours(claim)
         await self._stream.change(lambda it: claims.heartbeat(it, claim), _HOST)
 
@@ -226,7 +228,8 @@ class Board(Api[Mode]):
         self, claim: CardClaim, outcome: ClaimOutcome, reason: str | None, evidence: Sequence[str]
     ) -> Card:
         self._check_ours(claim)
-        why, found = parse_text("reason", reason), parse_fields({"evidence": evidence})["evidence"]
+        why = parse_text("reason", reason)
+        found = parse_fields({"evidence": evidence})["evidence"]
         return await self._card(lambda it: claims.end(it, claim, outcome, why, found))
 
     def _check_ours(self, claim: CardClaim) -> None:

@@ -24,7 +24,7 @@ class Role(Enum):
     HOST = auto()
     MODEL = auto()
     FILE = auto()
-    """The host, stating what is so already: the statuses that it gives stand."""
+    """The host, when it imports or replaces cards. The statuses that it gives them stand."""
 
 
 # Where a card can go while it needs an approval that it does not have. Any other card moves
@@ -73,7 +73,7 @@ def review(old: Card, fields: dict[str, Any], author: Author) -> dict[str, Any]:
         card = replace(card, approved=False)
     gated = is_gated(replace(old, approval_mode=card.approval_mode))
     if gated and not card.approved and author.role is not Role.FILE:
-        card = _hold(old, card, reworded, author.role)
+        card = _hold_back(old, card, reworded, author.role)
     after = msgspec.structs.asdict(card)
     return {name: value for name, value in after.items() if value != getattr(old, name)}
 
@@ -114,7 +114,7 @@ def _by_model(old: Card, card: Card, reworded: bool, author: Author) -> Card:
     return card
 
 
-def _hold(old: Card, card: Card, reworded: bool, role: Role) -> Card:
+def _hold_back(old: Card, card: Card, reworded: bool, role: Role) -> Card:
     """Keep a card that lacks its approval from going ahead."""
     if card.status is old.status:
         asks = reworded or card.approval_mode is not old.approval_mode

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from .. import clock, reading
+from .. import reading
 from ..codec import Value
 from ..core import Unit
 from ..entity import Entity, Summary
+from ..tasks import times
 from .approval import Approval, Author, Role
 from .decisions import Decision
 from .events import CallApplied
@@ -13,26 +14,28 @@ from .fold import BoardState
 from .streams import BoardDraft, BoardStream
 
 
-class Receipt(Value, frozen=True):
-    """It is kept apart from the board, whose head would otherwise grow with every call."""
+class AppliedCall(Value, frozen=True):
+    """A call has taken effect. In the board's own head, these would grow without end."""
 
     thread_id: str | None = None
     root_id: str | None = None
 
 
-def decide(receipt: Receipt, event: CallApplied) -> list[CallApplied]:
+def decide(applied: AppliedCall, event: CallApplied) -> list[CallApplied]:
     return [event]
 
 
-def evolve(receipt: Receipt, event: CallApplied) -> Receipt:
-    return Receipt(event.thread_id, event.root_id)
+def evolve(applied: AppliedCall, event: CallApplied) -> AppliedCall:
+    return AppliedCall(event.thread_id, event.root_id)
 
 
-def summarise(receipt: Receipt) -> Summary:
-    return Summary(thread_id=receipt.thread_id, root_id=receipt.root_id)
+def summarise(applied: AppliedCall) -> Summary:
+    return Summary(thread_id=applied.thread_id, root_id=applied.root_id)
 
 
-RECEIPT = Entity("board-call", initial=Receipt(), decide=decide, evolve=evolve, summarise=summarise)
+APPLIED_CALL = Entity(
+    "board-call", initial=AppliedCall(), decide=decide, evolve=evolve, summarise=summarise
+)
 
 
 async def call(
@@ -45,8 +48,9 @@ async def call(
     compares_text: bool,
 ) -> BoardState:
     """Take the step unless `key` has taken it, and return the board with nothing masked."""
-    # A model repeats a card's secrets in clear. Beside their masks they would look reworded, and
-    # the card would lose its approval. That is still what happens if the board moves meanwhile.
+    # A model repeats a card's secrets in clear. Compared with their placeholders they would look
+    # reworded, and the card would lose its approval. So the step is decided on the revealed board,
+    # unless the board moves between this read and the lock.
     originals: dict[int, BoardState] = {}
     if compares_text:
         seen = await stream.load()
@@ -54,16 +58,16 @@ async def call(
 
     async def work(unit: Unit) -> BoardDraft:
         draft = await stream.lock(unit)
-        receipt = await unit.lock(RECEIPT, key)  # Only ever under the board's lock.
-        if receipt.version:
+        applied = await unit.lock(APPLIED_CALL, key)  # Only ever under the board's lock.
+        if applied.version:
             return draft
         board = originals.get(draft.version, draft.state)
-        now, by = clock.to_time(await unit.transaction.now()), f"run:{run_id}"
+        now, by = await times.now(unit.transaction), f"run:{run_id}"
         decision = Decision(board, draft.due, now, by, Author(Role.MODEL, approval))
         step(decision)
         stream.apply(decision, draft)
         if decision.events:
-            receipt.decide(CallApplied(now, by, stream.thread_id, stream.root_id, draft.version))
+            applied.decide(CallApplied(now, by, stream.thread_id, stream.root_id, draft.version))
         return draft
 
     return await reading.reveal(stream.core, await stream.core.change(work))

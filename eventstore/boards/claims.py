@@ -1,4 +1,4 @@
-"""Claims: a worker's hold on a card, and the record that it leaves."""
+"""Claims: a worker's right to a card, and the record that it leaves."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -7,9 +7,11 @@ import msgspec
 from msgspec.structs import replace
 
 from .. import clock
-from ..errors import InvalidValue, Refused
+from ..errors import Refused
 from ..events import Event
 from ..limits import check_name
+from ..tasks.claims import ClaimLost
+from ..tasks.times import Duration, duration
 from . import events as e
 from .approval import needs_approval
 from .cards import Card, CardStatus
@@ -19,9 +21,9 @@ from .fold import Lease
 STALE_AFTER = 300.0
 TIME_LIMIT = 3600.0
 RECLAIMS = 3
+"""A card that is reclaimed this often is made blocked."""
 CLAIMABLE = (CardStatus.TODO, CardStatus.READY)
 
-_LONGEST = 10 * 365 * 86400
 _STATUS_AFTER = {
     e.ClaimOutcome.COMPLETED: CardStatus.DONE,
     e.ClaimOutcome.FAILED: CardStatus.BLOCKED,
@@ -54,25 +56,21 @@ class ClaimRecord(msgspec.Struct, frozen=True):
     evidence: tuple[str, ...] = ()
 
 
-class Terms(msgspec.Struct, frozen=True):
-    """What a worker asks for."""
+class ClaimRequest:
+    """What a worker asks for, checked. The two lengths of time are in seconds."""
 
-    worker: str
-    stale_after: float
-    time_limit: float
-
-    def __post_init__(self) -> None:
-        check_name("worker", self.worker)
-        for name in ("stale_after", "time_limit"):
-            seconds = getattr(self, name)
-            if type(seconds) not in (int, float) or not 0 < seconds <= _LONGEST:
-                raise InvalidValue(
-                    f"{name} must be seconds, above 0 and up to ten years, not {seconds!r}."
-                )
+    def __init__(self, worker: str, stale_after: Duration, time_limit: Duration) -> None:
+        self.worker = check_name("worker", worker)
+        self.stale_after = duration("stale_after", stale_after).total_seconds()
+        self.time_limit = duration("time_limit", time_limit).total_seconds()
 
 
 def claim(
-    decision: Decision, id: str, expected: list[CardStatus], target: CardStatus, terms: Terms
+    decision: Decision,
+    id: str,
+    expected: list[CardStatus],
+    target: CardStatus,
+    request: ClaimRequest,
 ) -> str:
     reclaim(decision)
     card = decision.board.card(id)
@@ -86,45 +84,46 @@ def claim(
     decision.change(id, {"status": target})
     decision.revoke(id, "The card was claimed again.")
     number = decision.board.last_claim + 1
-    seconds = float(terms.stale_after), float(terms.time_limit)
-    decision.emit(e.CardClaimed, id, number, terms.worker, *seconds)
+    decision.emit(
+        e.CardClaimed, id, number, request.worker, request.stale_after, request.time_limit
+    )
     if target is not CardStatus.IN_PROGRESS:  # The move was all the work.
         decision.end_claim(id, e.ClaimOutcome.RELEASED, f"The card became {target}.")
     return id
 
 
-def claim_next(decision: Decision, terms: Terms) -> str | None:
+def claim_next(decision: Decision, request: ClaimRequest) -> str | None:
     reclaim(decision)
     if decision.board.active:
         return None
     waiting = [card for card in decision.board.cards.values() if card.status in CLAIMABLE]
     for card in sorted(waiting, key=lambda card: -card.urgency):  # Stable, so order breaks ties.
         if not needs_approval(card):
-            return claim(decision, card.id, [card.status], CardStatus.IN_PROGRESS, terms)
+            return claim(decision, card.id, [card.status], CardStatus.IN_PROGRESS, request)
         decision.change(card.id, {"status": CardStatus.AWAITING_APPROVAL})
     return None
 
 
-def heartbeat(decision: Decision, held: CardClaim) -> None:
-    lease = _lease(decision, held)
+def heartbeat(decision: Decision, claim: CardClaim) -> None:
+    lease = _lease(decision, claim)
     if decision.at >= lease.deadline:
         raise Refused(
-            f"The claim on card {held.card.id!r} is past its limit of {lease.time_limit:g} s. "
+            f"The claim on card {claim.card.id!r} is past its limit of {lease.time_limit:g} s. "
             "Stop the work, and release or fail the claim."
         )
-    if held.card.id == decision.board.active:
+    if claim.card.id == decision.board.active:
         decision.due = max(decision.due or 0, lease.due_after(decision.at))
 
 
 def end(
     decision: Decision,
-    held: CardClaim,
+    claim: CardClaim,
     outcome: e.ClaimOutcome,
     reason: str | None,
     evidence: tuple[str, ...],
 ) -> str:
-    _lease(decision, held)
-    id = held.card.id
+    _lease(decision, claim)
+    id = claim.card.id
     decision.end_claim(id, outcome, reason, evidence)
     if id == decision.board.active:
         blocker = {"blocker": reason} if outcome is e.ClaimOutcome.FAILED else {}
@@ -174,13 +173,14 @@ def records(events: Iterable[Event]) -> dict[int, ClaimRecord]:
     return found
 
 
-def _lease(decision: Decision, held: CardClaim) -> Lease:
-    id = held.card.id
+def _lease(decision: Decision, claim: CardClaim) -> Lease:
+    """The claim's lease, or ClaimLost."""
+    id = claim.card.id
     lease = decision.board.leases.get(id)
-    if lease is None or lease.number != held.token:
+    if lease is None or lease.number != claim.token:
         card = decision.board.cards.get(id)
-        raise Refused(
-            f"Claim {held.token} on card {id!r} has ended, and the card is "
+        raise ClaimLost(
+            f"Claim {claim.token} on card {id!r} has ended, and the card is "
             f"{card.status if card else 'gone'}. Stop the work; only a new claim allows more."
         )
     return lease

@@ -63,7 +63,7 @@ class Decision:
         return id
 
     def change(self, id: str, fields: dict[str, Any]) -> None:
-        """With no check of size, so that even a full card can be claimed and reclaimed."""
+        """As `edit`, but with no check of size, so that even a full card can be claimed."""
         card = self.board.card(id)
         changes = self._review(card, fields)
         if not changes.given():
@@ -91,24 +91,25 @@ class Decision:
                 named.add(id)
         for id in [id for id in self.board.cards if id not in named]:
             self.remove(id)
-        ids = dict.fromkeys(range(len(entries)), "")
+        ids = [""] * len(entries)
         # The card to start comes last, so that no version has two in progress.
         starts = [fields.get("status") is CardStatus.IN_PROGRESS for _, fields in entries]
-        for index in sorted(ids, key=starts.__getitem__):
+        for index in sorted(range(len(entries)), key=lambda index: starts[index]):
             id, fields = entries[index]
             if id in self.board.cards:
                 ids[index] = self.edit(id, self._whole(self.board.cards[id], fields))
             else:
                 ids[index] = self.add(id, fields, named)
-        if list(ids.values()) != list(self.board.cards):
-            self.emit(e.CardsOrdered, tuple(ids.values()))
+        if ids != list(self.board.cards):
+            self.emit(e.CardsOrdered, tuple(ids))
 
     def load(self, entries: Sequence[Entry], updated_at: datetime | None, overwrite: bool) -> None:
-        held = len(self.board.cards)
+        """As `replace`, for a file. Without `overwrite`, it changes only an empty board."""
+        count = len(self.board.cards)
         self.replace(entries)
-        if held and self.events and not overwrite:
+        if count and self.events and not overwrite:
             raise Refused(
-                f"The board has {held} card(s) already, and the file differs. To put the file's "
+                f"The board has {count} card(s) already, and the file differs. To put the file's "
                 "in their place, ask to replace them: replace=True, or --replace."
             )
         if self.events and updated_at:
@@ -181,7 +182,7 @@ class Decision:
 
 
 def _require_originals(card: Card, fields: dict[str, Any]) -> None:
-    """A field that comes back as it was read keeps its original. Any other would lose it."""
+    """A masked field that comes back unchanged keeps its original. A changed one would lose it."""
     for name, value in fields.items():
         if value != getattr(card, name) and has_placeholder(str(value)):
             raise InvalidValue(

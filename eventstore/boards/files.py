@@ -51,12 +51,12 @@ def read_file(source: Source) -> BoardFile:
     if "cards" not in board:
         raise InvalidValue('The board has no "cards". It should be {threadId, cards, updatedAt}.')
     cards = board["cards"]
-    entries, places = read_cards(cards), _each(cards, _place)
-    for (_, fields), (_, updated_at) in zip(entries, places, strict=True):
+    entries = read_cards(cards)
+    for (_, fields), updated_at in zip(entries, _each(cards, _updated_at), strict=True):
         if updated_at:
             fields["updated_at"] = updated_at
-    if all(order is not None for order, _ in places):
-        entries = [entries[at] for at in sorted(range(len(cards)), key=lambda at: places[at][0])]
+    if None not in (orders := _each(cards, _order)):
+        entries = [entries[at] for at in sorted(range(len(cards)), key=lambda at: orders[at])]
     thread_id = _text(board.get("thread_id"))
     return BoardFile(
         None if thread_id is None else check_name("threadId", thread_id),
@@ -80,9 +80,8 @@ def read_card(data: Card | Mapping[str, Any]) -> Entry:
     return None if id is None else parse_id(id), parse_fields(given)
 
 
-def _place(data: object) -> tuple[float | None, datetime | None]:
-    fields = _named(data, _CARD_KEYS, "It")
-    return _order(fields.get("order")), _read_time(fields.get("updated_at"))
+def _updated_at(card: object) -> datetime | None:
+    return _read_time(_named(card, _CARD_KEYS, "It").get("updated_at"))
 
 
 def _whole_card(data: Card | Mapping[str, Any]) -> Entry:
@@ -93,6 +92,7 @@ def _whole_card(data: Card | Mapping[str, Any]) -> Entry:
 
 
 def _each(cards: Sequence[Any], read: Callable[[Any], Any]) -> list[Any]:
+    """Read every card, and say which one an error is about."""
     results = []
     for number, card in enumerate(cards, 1):
         try:
@@ -110,7 +110,7 @@ def _load(source: Source) -> Any:
         raise InvalidValue("The file is empty. It should hold {threadId, cards, updatedAt}.")
     try:  # As bytes, for then `json` takes a byte order mark, and UTF-16 too.
         data = source.encode(errors="surrogatepass") if isinstance(source, str) else source
-        return json.loads(data, object_pairs_hook=_once)
+        return json.loads(data, object_pairs_hook=_without_repeats)
     except InvalidValue:
         raise
     except UnicodeDecodeError as error:
@@ -124,7 +124,7 @@ def _load(source: Source) -> Any:
         ) from None
 
 
-def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
@@ -133,12 +133,13 @@ def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _plain(key: object) -> str:
+def _folded(key: object) -> str:
+    """The same for `threadId`, `thread_id` and `Thread ID`."""
     return re.sub(r"[-_\s]", "", str(key)).lower()
 
 
-_BOARD_KEYS = {_plain(name): name for name in ("thread_id", "cards", "updated_at", "markdown")}
-_CARD_KEYS = {_plain(name): name for name in ("id", *FIELDS, "order", "updated_at")}
+_BOARD_KEYS = {_folded(name): name for name in ("thread_id", "cards", "updated_at", "markdown")}
+_CARD_KEYS = {_folded(name): name for name in ("id", *FIELDS, "order", "updated_at")}
 _CARD_KEYS["content"] = "title"
 
 
@@ -147,10 +148,12 @@ def _named(data: object, keys: dict[str, str], what: str) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         raise InvalidValue(f"{what} must be a JSON object, not {kind_of(data)}.")
     for key in data:
-        if _plain(key) not in keys:
+        if _folded(key) not in keys:
             known = ", ".join(JSON_NAMES.get(name, name) for name in dict.fromkeys(keys.values()))
             raise InvalidValue(f"{what} has the unknown field {quoted(key)}. It may have {known}.")
-    return _once((keys[_plain(key)], value) for key, value in data.items() if value is not None)
+    return _without_repeats(
+        (keys[_folded(key)], value) for key, value in data.items() if value is not None
+    )
 
 
 def _text(value: Any) -> Any:
@@ -160,7 +163,8 @@ def _text(value: Any) -> Any:
     return (value.strip() or None) if isinstance(value, str) else value
 
 
-def _order(value: object) -> float | None:
+def _order(card: object) -> float | None:
+    value = _named(card, _CARD_KEYS, "It").get("order")
     try:
         return msgspec.convert(_text(value), float | None, strict=False)
     except msgspec.ValidationError:

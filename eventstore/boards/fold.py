@@ -1,7 +1,6 @@
 """A board's state, and the fold from its events."""
 
 import re
-from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import TypeVar
 
@@ -32,6 +31,7 @@ class Lease(Value, frozen=True):
         return self.claimed_at + timedelta(seconds=self.time_limit)
 
     def due_after(self, heartbeat: datetime) -> int:
+        """When the claim goes stale, as the head has it."""
         return clock.to_micros(heartbeat + timedelta(seconds=self.stale_after))
 
     def heartbeat_before(self, due: int) -> datetime:
@@ -51,9 +51,13 @@ class BoardState(Value, frozen=True):
     leases: dict[str, Lease] = {}  # noqa: RUF012
     """By card. One outlives its card's move to done or blocked, until the worker reports."""
     last_card: int = 0
+    """The highest number that an id such as `task-3` has had, so that none comes twice."""
     last_claim: int = 0
     withdrawn: tuple[str, ...] = ()
-    """Cards that were removed while someone may have been reading them, to approve them."""
+    """Cards that were removed while they awaited approval.
+
+    A model cannot use their ids again, or a late approval would go to another card.
+    """
 
     @property
     def lease(self) -> Lease | None:
@@ -68,6 +72,7 @@ class BoardState(Value, frozen=True):
         return self.cards[id]
 
     def placed(self, id: str) -> Card:
+        """The card with its `order`, as callers get it."""
         return replace(self.card(id), order=list(self.cards).index(id))
 
     def listed(self) -> list[Card]:
@@ -138,11 +143,9 @@ def summarise(board: BoardState) -> Summary:
     return Summary(thread_id=board.thread_id, root_id=board.root_id, due=due)
 
 
-Command = Callable[[BoardState], Iterable[e.BoardEvent]]
-
-
-def decide(board: BoardState, command: Command) -> Iterable[e.BoardEvent]:
-    return command(board)
+def decide(board: BoardState, event: e.BoardEvent) -> list[e.BoardEvent]:
+    """A command is an event, as a `Decision` makes them. That has checked it already."""
+    return [event]
 
 
 BOARD = Entity("board", initial=BoardState(), decide=decide, evolve=evolve, summarise=summarise)

@@ -3,21 +3,22 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from .. import clock, reading
+from .. import reading
 from ..core import Core, Unit
 from ..draft import Draft
 from ..errors import InvalidValue
+from ..tasks import times
 from . import events as e
 from .approval import Author
 from .decisions import Decision
-from .fold import BOARD, SCRATCH, BoardState, Command
+from .fold import BOARD, SCRATCH, BoardState
 
 T = TypeVar("T")
-BoardDraft = Draft[BoardState, Command]
+BoardDraft = Draft[BoardState, e.BoardEvent]
 
 
 class BoardStream:
-    """That of a thread, or with no thread, the scratch board of a run tree."""
+    """The board of a thread, or with no thread, the scratch board of a run tree."""
 
     def __init__(self, core: Core, thread_id: str | None, root_id: str | None = None) -> None:
         self.core = core
@@ -40,7 +41,7 @@ class BoardStream:
     async def change(self, step: Callable[[Decision], T], author: Author) -> tuple[T, BoardDraft]:
         async def work(unit: Unit) -> tuple[T, BoardDraft]:
             draft = await self.lock(unit)
-            now = clock.to_time(await unit.transaction.now())
+            now = await times.now(unit.transaction)
             decision = Decision(draft.state, draft.due, now, self.core.actor, author)
             result = step(decision)
             self.apply(decision, draft)
@@ -49,11 +50,12 @@ class BoardStream:
         return await self.core.change(work)
 
     def apply(self, decision: Decision, draft: BoardDraft) -> None:
+        """Add a decision's events to the draft, which redacts them."""
         draft.due = decision.due
         if decision.events and not draft.version:
             draft.add([e.BoardOpened(decision.at, decision.by, self.thread_id, self.root_id)])
         for event in decision.events:
-            draft.add([event])
+            draft.decide(event)
             if isinstance(event, e.CardAdded) and event.card_id not in draft.state.cards:
                 raise InvalidValue(
                     "A card's id holds what redaction hides. Use an id that is not secret."

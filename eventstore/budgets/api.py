@@ -3,7 +3,7 @@
 import builtins
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, TypeVar, Unpack
 
 from msgspec.structs import asdict, replace
@@ -17,6 +17,8 @@ from ..limits import check_count, check_name
 from ..records import Listing, Record
 from ..runs.fold import RUN
 from ..store import HeadQuery, RowQuery
+from ..tasks import times
+from ..tasks.times import Duration
 from . import events as e
 from .amounts import Budget, Terms
 from .arguments import (
@@ -29,8 +31,8 @@ from .arguments import (
     to_settlement,
 )
 from .decisions import BUDGET, NAMED, OF_RUN, overdue
-from .fold import Account, evolve
-from .ledger import HOLD_SECONDS, AccountDraft, Ledger, named_account, not_found
+from .fold import Account, AccountDraft, evolve
+from .ledger import HOLD_SECONDS, Ledger, named_account, not_found
 from .totals import By, Total, add_up
 
 T = TypeVar("T")
@@ -95,17 +97,20 @@ class Budgets(Api[Mode]):
         names: Names = (),
         *,
         run: str | None = None,
-        ttl: float = HOLD_SECONDS,
+        ttl: Duration = HOLD_SECONDS,
         model: str | None = None,
         **use: Unpack[Use],
     ) -> Hold:
-        """Hold an amount in all the accounts for `ttl` seconds, or raise BudgetExceeded."""
-        ids, amount, hold_id = some_accounts(names, run), to_amount(use), uuid.uuid4().hex
+        """Hold an amount in all the accounts until `ttl` has passed, or raise BudgetExceeded."""
+        ids, amount = some_accounts(names, run), to_amount(use)
+        hold_id = uuid.uuid4().hex
 
         async def work(ledger: Ledger) -> Hold | e.Block:
             block = ledger.reserve(hold_id, amount, seconds=ttl, model=model)
-            return block or Hold(
-                hold_id, ids, ledger.now + timedelta(seconds=ttl), self.core.tenant
+            if block:
+                return block
+            return Hold(
+                hold_id, ids, ledger.accounts[0].holds[hold_id].expires_at, self.core.tenant
             )
 
         outcome = await self._change(ids, work, run)
@@ -158,7 +163,7 @@ class Budgets(Api[Mode]):
     ) -> Account:
         """An account as it is now, or as it was at a version of its stream."""
         draft = await self._require(one_account(name, run), at)
-        return _view(draft, await self._now() if at is None else None)
+        return _view(draft, await times.now(self.core.store) if at is None else None)
 
     @operation
     async def history(
@@ -169,6 +174,7 @@ class Budgets(Api[Mode]):
         after: int = 0,
         limit: int | None = None,
     ) -> builtins.list[Record]:
+        """The account's records, after a version."""
         draft = await self._require(one_account(name, run))
         return await reading.read(self.core, draft.stream, after, limit=limit)
 
@@ -187,7 +193,8 @@ class Budgets(Api[Mode]):
         query = HeadQuery(
             names=(OF_RUN if of_runs else NAMED,), root_id=root_id, thread_id=thread_id, limit=limit
         )
-        page, now = await reading.listing(self.core, BUDGET, query, after), await self._now()
+        page = await reading.listing(self.core, BUDGET, query, after)
+        now = await times.now(self.core.store)
         return page.map(lambda draft: _view(draft, now))
 
     @operation
@@ -226,9 +233,6 @@ class Budgets(Api[Mode]):
         if not draft.version:
             raise not_found(id)
         return draft
-
-    async def _now(self) -> datetime:
-        return clock.to_time(await self.core.store.now())
 
     def _accounts_of(self, hold: Hold) -> tuple[str, ...]:
         if not isinstance(hold, Hold):

@@ -14,10 +14,11 @@ from .fold import Account, evolve
 NAMED, OF_RUN = "named", "run"
 
 # With no stated limit, a call gets an eighth of the output that is left, within these bounds.
-DEFAULT_OUTPUT = (4096, 16_384)
 SHARES = 8
+LEAST_SHARE, MOST_SHARE = 4096, 16_384
 LONGEST_REPLY = 128_000
-"""Held in place of a cap, when an account could pay for it 32 times over."""
+"""Held in place of a cap, when the accounts have AMPLE output left."""
+AMPLE = 32 * LONGEST_REPLY
 LEAST_SQUEEZED = 1024
 """Rather than be cut below this by other calls' holds, a call is told that the account is busy."""
 
@@ -39,7 +40,10 @@ TRANSITIONS = Transitions[str](
 
 
 def decide(account: Account, event: e.BudgetEvent) -> list[e.BudgetEvent]:
-    """A command is an event. The ledger admits it, for that takes all of a call's accounts."""
+    """A command is an event, and alerts may follow it.
+
+    Whether an amount fits is for the ledger to say, because that takes all of a call's accounts.
+    """
     TRANSITIONS.after("open" if account.id else None, event, account.id)
     if not isinstance(event, e.Spent | e.Changed):
         return [event]
@@ -95,16 +99,17 @@ def size_output(
 ) -> tuple[int, int | None, bool]:
     """The output to hold, the cap to send if one is needed, and whether the budget cut it short.
 
-    What it gives to hold does not fit the accounts if the call has to be blocked.
+    If the call has to be blocked, the output to hold is more than the accounts have left.
     """
     room = _room([account.left for account in accounts], input_tokens, price)
     if room is None:
-        return wanted or DEFAULT_OUTPUT[0], None, False
-    if wanted is None and room >= 32 * LONGEST_REPLY:
+        return wanted or LEAST_SHARE, None, False
+    if wanted is None and room >= AMPLE:
         return LONGEST_REPLY, None, False
-    wanted = wanted or min(max(room // SHARES, DEFAULT_OUTPUT[0]), DEFAULT_OUTPUT[1])
+    wanted = wanted or min(max(room // SHARES, LEAST_SHARE), MOST_SHARE)
     if room >= wanted:
         return wanted, wanted, False
+    # Ask for no less than the call could have if no other were held, so that it waits for them.
     alone = _room([one.left_after(one.spent) for one in accounts], input_tokens, price) or 0
     output = max(1, room, min(wanted, alone, LEAST_SQUEEZED))
     return output, output, True

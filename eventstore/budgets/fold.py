@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from ..codec import Value
+from ..draft import Draft
 from ..usage import EXACT
 from . import events as e
 from .amounts import Amount, Budget
@@ -68,6 +69,9 @@ class Account(Value, frozen=True):
             for name, most in self.budget.limits.items()
             if (used := getattr(spent, name)) and used >= EXACT.multiply(most, share)
         ]
+
+
+AccountDraft = Draft[Account, e.BudgetEvent]
 
 
 def evolve(account: Account, event: e.BudgetEvent) -> Account:

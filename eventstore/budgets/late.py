@@ -3,18 +3,15 @@
 from msgspec.structs import replace
 
 from .. import reading
-from ..draft import Draft
 from ..records import to_records
 from ..store import RowQuery, Transaction
 from . import events as e
-from .fold import Account
+from .fold import AccountDraft
 
 _TYPES = ("budget.expired", "budget.closed_late")
 
 
-async def find_expired(
-    source: Transaction, draft: Draft[Account, e.BudgetEvent], hold_id: str
-) -> e.Held | None:
+async def find_expired(source: Transaction, draft: AccountDraft, hold_id: str) -> e.Held | None:
     stored = draft.entity.state_of(draft.head)  # The draft itself may have pushed it out.
     if held := stored.holds.get(hold_id) or stored.expired.get(hold_id):
         return held

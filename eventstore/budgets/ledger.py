@@ -13,27 +13,25 @@ in its accounts, and names one attempt: use a new one once it has been settled o
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple, Self
+from datetime import datetime
+from typing import NamedTuple, Self
 
-from .. import clock
 from ..core import Unit
-from ..draft import Draft
 from ..errors import InvalidValue, NotFound, Refused
 from ..limits import check_count, check_name, check_size
 from ..store import Head
+from ..tasks import times
+from ..tasks.times import Duration
 from ..usage import Cost, Price, Usage
 from . import decisions
 from . import events as e
 from .amounts import Amount, Budget, Used
 from .decisions import BUDGET
-from .fold import Account
+from .fold import Account, AccountDraft
 from .late import find_expired
 
 HOLD_SECONDS = 3600
 OPEN_HOLDS = 10_000
-
-AccountDraft = Draft[Account, e.BudgetEvent]
 
 
 class Grant(NamedTuple):
@@ -85,7 +83,7 @@ class Ledger:
         """Begin on heads that the unit has locked. Events name `run_id` as their cause."""
         by_id = dict(zip(ids, streams(ids), strict=True))
         drafts = {id: unit.draft(BUDGET, one, heads.get(one)) for id, one in by_id.items()}
-        return cls(unit, drafts, clock.to_time(await unit.transaction.now()), run_id)
+        return cls(unit, drafts, await times.now(unit.transaction), run_id)
 
     def draft(self, id: str) -> AccountDraft:
         if not self._drafts[id].version:
@@ -107,7 +105,7 @@ class Ledger:
             run_id = id.removeprefix(e.RUN_PREFIX) if id.startswith(e.RUN_PREFIX) else None
             opened = e.Opened(self.now, id, budget, run_id, root_id or run_id, thread_id)
             self._drafts[id].decide(opened)
-            _check_kept("budget's name", self._drafts[id].state.id == id)
+            _require_unmasked("budget's name", self._drafts[id].state.id == id)
 
     def reserve_call(
         self,
@@ -117,7 +115,7 @@ class Ledger:
         max_output_tokens: int | None,
         price: Price | None,
         *,
-        seconds: float = HOLD_SECONDS,
+        seconds: Duration = HOLD_SECONDS,
     ) -> Grant | e.Block:
         """Hold the most that a model call can use, with its output capped to what is left."""
         wanted = max_output_tokens
@@ -133,7 +131,7 @@ class Ledger:
         return Grant(cap, short, amount)
 
     def reserve(
-        self, hold_id: str, amount: Amount, *, seconds: float, model: str | None = None
+        self, hold_id: str, amount: Amount, *, seconds: Duration, model: str | None = None
     ) -> e.Block | None:
         """Hold exactly this amount."""
         block = self._admit(amount, hold_id, model)
@@ -175,11 +173,18 @@ class Ledger:
             draft.decide(e.Released(self.now, hold_id, held.run_id, held.model))
         return bool(found)
 
-    def charge(self, amount: Amount, **details: Any) -> e.Block | None:
+    def charge(
+        self,
+        amount: Amount,
+        *,
+        estimated: bool = False,
+        cost: Cost | None = None,
+        model: str | None = None,
+    ) -> e.Block | None:
         """Spend with no hold, if it fits: `charge(Amount(tool_calls=1))`."""
-        block = self._admit(amount, None, details.get("model"))
+        block = self._admit(amount, None, model)
         if not block:
-            self.record(amount, **details)
+            self.record(amount, estimated=estimated, cost=cost, model=model)
         return block
 
     def record(
@@ -198,6 +203,7 @@ class Ledger:
             self.draft(id).decide(event)
 
     def _admit(self, amount: Amount, hold_id: str | None, model: str | None) -> e.Block | None:
+        """None if the amount fits every account. Each that it does not fit records so."""
         accounts = self.accounts
         if any(hold_id in one.holds or hold_id in one.expired for one in accounts):
             raise Refused(f"The hold {hold_id!r} is not settled yet. Settle it, or use a new id.")
@@ -210,19 +216,26 @@ class Ledger:
         return min(blocks, key=lambda block: (block.busy, block.pause), default=None)
 
     def _hold(
-        self, hold_id: str, amount: Amount, seconds: float, model: str | None, price: Price | None
+        self,
+        hold_id: str,
+        amount: Amount,
+        seconds: Duration,
+        model: str | None,
+        price: Price | None,
     ) -> None:
-        if type(seconds) not in (int, float) or not 0 < seconds <= 10**9:
-            raise InvalidValue(f"A hold lasts for a number of seconds above 0, not {seconds!r}.")
+        expires_at = self.now + times.duration("ttl", seconds)
         for one in self.accounts:
             check_size(f"The {e.describe(one.id)}", len(one.holds) + 1, OPEN_HOLDS, "open holds")
-        held = e.Held(amount, self.now + timedelta(seconds=seconds), self.run_id, model, price)
+        held = e.Held(amount, expires_at, self.run_id, model, price)
         self._each(e.Reserved(self.now, check_name("hold id", hold_id), held))
-        _check_kept("hold's id", all(hold_id in one.holds for one in self.accounts))
+        _require_unmasked("hold's id", all(hold_id in one.holds for one in self.accounts))
         self._closed.discard(hold_id)
 
     async def _close(self, hold_id: str) -> list[tuple[AccountDraft, e.Held, bool]]:
-        """Each account that still has the hold, and whether it expired. The caller ends it."""
+        """Each account that still has the hold, and whether it had expired.
+
+        The caller must add the event that spends or releases it.
+        """
         if hold_id in self._closed:
             return []
         found = []
@@ -233,15 +246,16 @@ class Ledger:
                 held = await find_expired(self._unit.transaction, draft, hold_id)
             if held:
                 late = hold_id not in account.holds
-                draft.add([e.ClosedLate(self.now, hold_id)] if late else [])
+                if late:
+                    draft.decide(e.ClosedLate(self.now, hold_id))
                 found.append((draft, held, late))
         if found:
             self._closed.add(hold_id)
         return found
 
 
-def _check_kept(what: str, kept: bool) -> None:
-    if not kept:
+def _require_unmasked(what: str, unmasked: bool) -> None:
+    if not unmasked:
         raise InvalidValue(f"The {what} holds what redaction hides. Use one that is not secret.")
 
 

@@ -75,10 +75,10 @@ async def add_up(
     keys = _key_functions(core, by)
     totals: dict[tuple[str | None, ...], Total] = {}
     query = replace(query, tenant=core.visible, types=_TYPES, limit=_PAGE)
-    remains = _Remains(core.store)
+    dropped = _DroppedCosts(core.store)
     while rows := await core.store.read(query):
         for row in rows:
-            model, total = await remains.read(row) if row.data is None else _read(row)
+            model, total = await dropped.read(row) if row.data is None else _read(row)
             if total and only_model in (None, model):
                 key = tuple([key_of(row, model) for key_of in keys])
                 totals[key] = totals[key] + total if key in totals else total
@@ -101,7 +101,7 @@ def spent_in(rows: Iterable[Row]) -> dict[int, Any]:
     return spent
 
 
-class _Remains:
+class _DroppedCosts:
     """What dropped events cost. A row's time and lineage are still in its envelope."""
 
     def __init__(self, source: Transaction) -> None:
@@ -132,6 +132,7 @@ def _key_functions(core: Core, by: By | Sequence[By]) -> list[Callable[[Row, str
 
 
 def _read(row: Row) -> tuple[str, Total | None]:
+    """The model that an event names, if any, and what the event cost, if anything."""
     if row.type == "tool.started":
         return "", Total(Amount(tool_calls=1))
     try:

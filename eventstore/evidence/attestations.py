@@ -86,7 +86,7 @@ class Tally:
         return Attestation(self._tenant, self.events, self.digest, cursor, clock.utcnow())
 
 
-def reach(core: Core) -> str | None:
+def covered_tenant(core: Core) -> str | None:
     """The tenant that evidence is about. A journal that is not confined answers for them all."""
     return core.tenant or None
 
@@ -95,7 +95,9 @@ async def attest(core: Core) -> Attestation:
     if core.traits.joined:
         raise UsageError("Your transaction may yet roll back. Call `attest` outside `within`.")
     key = core.redactor.keyring.signing()
-    horizon, tally = await core.store.horizon(), Tally(reach(core))
-    async for rows in reading.scan(core.store, RowQuery(tenant=reach(core), upto=horizon.position)):
+    horizon, tally = await core.store.horizon(), Tally(covered_tenant(core))
+    async for rows in reading.scan(
+        core.store, RowQuery(tenant=covered_tenant(core), upto=horizon.position)
+    ):
         tally.add(rows)
     return tally.statement(horizon).signed(key)

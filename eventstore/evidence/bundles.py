@@ -42,6 +42,8 @@ _decode = msgspec.json.Decoder(Line).decode
 
 
 class _Checks:
+    """The running digest of the lines, of which each line ends in a few digits."""
+
     def __init__(self) -> None:
         self.digest = b""
 
@@ -75,7 +77,10 @@ class Writer:
 
 
 class Reader:
-    """Iterate to the end before believing anything: only then is the bundle known to be whole."""
+    """Gives each stream. Believe none before the end: only then is the bundle known to be whole.
+
+    With `fold`, a head is made anew from its events if the program knows its kind.
+    """
 
     attestation: Attestation
     signed_context: bytes
@@ -85,7 +90,6 @@ class Reader:
         self._number = 0
 
     def __iter__(self) -> Iterator[tuple[Head, list[Row]]]:
-        """Each stream. With `fold`, its head is made anew if the program knows its kind."""
         rows: list[Row] = []
         lines = self._lines()
         for line, context in lines:

@@ -63,7 +63,7 @@ async def export(
 
 
 async def _unshared(core: Core, heads: list[Head], field: str, id: str) -> AsyncIterator[Head]:
-    """An application's entity may have served several runs in turn. Then it is no one's."""
+    """Leave out each stream that has also served another run tree or thread, as an entity may."""
     for head in heads:
         pages = reading.pages(core.store, head.tenant, head.stream)
         if {getattr(row, field) async for rows in pages for row in rows} <= {id, None}:
@@ -71,7 +71,7 @@ async def _unshared(core: Core, heads: list[Head], field: str, id: str) -> Async
 
 
 async def _everything(core: Core) -> AsyncIterator[Head]:
-    """By their heads, and not their first events, so that none which lost that is passed over."""
+    """Streams are found by their heads, so one that has lost its events is not passed over."""
     keys = [
         (head.tenant, head.stream)
         async for head in reading.scan_heads(core.store, HeadQuery(tenant=core.visible))

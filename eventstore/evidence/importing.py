@@ -1,4 +1,4 @@
-"""Loading a bundle: it is read once to refuse it, if need be, and once more to write it."""
+"""Loading a bundle. It is read twice: once to check all of it, and then to write it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
@@ -10,7 +10,7 @@ from .. import reading
 from ..budgets.decisions import BUDGET
 from ..core import Core, Unit
 from ..entity import is_erased
-from ..errors import IntegrityError, InvalidValue, Refused
+from ..errors import IntegrityError, InvalidValue, MissingKey, Refused
 from ..progress import Progress
 from ..retention.events import TAGS
 from ..runs.threads import THREAD
@@ -36,7 +36,8 @@ async def vet(core: Core, file: IO[bytes], public_key: str | None) -> None:
     bundles.require_binary(file, "readline", "rb")
     if not file.seekable():
         raise InvalidValue("A bundle is read twice, and a pipe cannot be. Save it to a file first.")
-    core.check([])
+    if core.wrong_key:
+        raise MissingKey(core.wrong_key)
     trusted, start = signing.trusted(core.redactor.keyring, public_key), file.tell()
 
     reader, refusal = bundles.Reader(file, fold=True), None
@@ -56,15 +57,15 @@ async def import_(
     core: Core, file: IO[bytes], public_key: str | None, progress: Progress
 ) -> Imported:
     await vet(core, file, public_key)
-    report, trims = Imported(), False
+    report, drops_content = Imported(), False
     for batch in _batches(bundles.Reader(file, fold=True)):
         report.added += await _load(core, batch)
         report.streams += len(batch)
         report.events += sum(len(rows) for _, rows in batch)
-        trims = trims or any(row.type in TAGS for _, rows in batch for row in rows)
+        drops_content |= any(row.type in TAGS for _, rows in batch for row in rows)
         if progress:
             progress(report.streams)
-    if trims:
+    if drops_content:
         await core.store.scrub()
     return report
 

@@ -20,7 +20,7 @@ from ..rebuilding import is_indexed
 from ..refolding import Damage, Problem, Refold, due_of
 from ..store import Head, HeadQuery, Row, RowQuery, Transaction
 from . import signing
-from .attestations import Attestation, Tally, reach
+from .attestations import Attestation, Tally, covered_tenant
 
 _Key = tuple[str, str]
 """A stream's tenant and name."""
@@ -60,11 +60,13 @@ class Signed(Protocol):
 async def verify(
     core: Core, attestation: Attestation | None, public_key: str | None, progress: Progress
 ) -> Verified:
-    store, report = core.store, Verified(reach(core))
+    store, report = core.store, Verified(covered_tenant(core))
     attestation = _believed(core, attestation, public_key, report)
     tally = attestation and Tally(attestation.tenant, attestation.events)
+    # First the feed, which settles the streams that lie whole in one page. Only the hashes of
+    # their names are kept, for a million names would not fit in memory.
+    sound = array("q")
     astray: dict[_Key, Problem] = {}
-    sound = array("q")  # The hashes of their names, for a million names would not fit in memory.
     async for rows in reading.scan(store, RowQuery(tenant=report.tenant)):
         if tally:
             tally.add(rows)
@@ -72,6 +74,7 @@ async def verify(
         if progress:
             progress(report.streams)
 
+    # Then the heads, to read each other stream by itself.
     sound = array("q", sorted(sound))
     async for head in reading.scan_heads(store, HeadQuery(tenant=report.tenant)):
         key = head.tenant, head.stream
@@ -102,12 +105,12 @@ async def _verify_page(
     for key, some in streams.items():
         head = heads.get(key)
         if head and not (_has_version(head) and _has_version(some[-1])):
-            continue  # It is told when the stream is read by itself.
+            continue  # It is reported when the stream is read by itself.
         if head is None or head.version < some[-1].version:
             if key not in astray:
                 astray[key] = await _headless(source, *key)
         elif head.version == len(some):
-            with suppress(Damage):  # Which is told when the stream is read by itself.
+            with suppress(Damage):  # So is this.
                 folded = Refold(*key)
                 folded.add(some)
                 if not _differences(folded, head) and await is_indexed(source, head):
@@ -180,6 +183,7 @@ def _count(folded: Refold, report: Verified) -> None:
 
 
 def _differences(folded: Refold, stored: Head) -> str:
+    """The names of the fields in which a stored head is not what its events give."""
     head = folded.head()
     if head == stored:
         return ""
@@ -200,6 +204,7 @@ def _is_same_state(folded: Refold, stored: Head) -> bool:
 
 
 async def _headless(source: Transaction, tenant: str, stream: str) -> Problem:
+    """What is wrong with a stream that has events which no head counts."""
     folded = Refold(tenant, stream, fold=False)
     try:
         async for rows in reading.pages(source, tenant, stream):

@@ -1,6 +1,7 @@
 """Compaction: dropping the payloads of finished runs and tasks."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, Literal, get_args
 
@@ -49,6 +50,7 @@ async def compact(
     report, seen = Compaction(dry_run), 0
     async for draft in _finished(core, before, keep):
         assert draft.head is not None
+        seen += 1
         try:
             trim = await _compact(core, draft, draft.head, keep, dry_run)
         except Damage as damage:
@@ -59,7 +61,7 @@ async def compact(
             report.events += len(trim.drops)
             report.size += trim.size
         if progress:
-            progress(seen := seen + 1)
+            progress(seen)
     if report.streams and not dry_run:
         await core.store.scrub()
     return report
@@ -72,12 +74,12 @@ async def _compact(
     last = RowQuery(tenant=head.tenant, stream=head.stream, after_version=head.version - 1)
     for record in to_records(await core.store.read(replace(last, types=TAGS))):
         if isinstance(record.event, Compacted) and (keep == "history" or record.event.state):
-            return None
+            return None  # It has been compacted as far already.
     if keep == "history":
         trim = Trim(lambda row: is_disposable(row.type))
     else:
-        apart = set(draft.state.apart.values()) if draft.entity is tasks.TASK else set()
-        trim = Trim(lambda row: row.version not in apart)  # Those are part of the state.
+        kept = await _large_values(core, draft) if draft.entity is tasks.TASK else set()
+        trim = Trim(lambda row: row.version not in kept)
     await check(core.store, head, trim.add)  # So that no snapshot vouches for an edited head.
     if not trim.drops:
         return None
@@ -87,6 +89,14 @@ async def _compact(
     if keep == "state":
         payload = await _snapshot(core, draft, head, trim)
     return trim if await core.swap([trim.write(core, head, head, payload)]) else None
+
+
+async def _large_values(core: Core, draft: Draft[tasks.Task, Any]) -> set[int]:
+    """The versions that hold what is too large for a task's state, whether masked or revealed."""
+    versions = set(draft.state.apart.values())
+    with suppress(ContentDropped):
+        versions.update((await reading.reveal(core, draft)).apart.values())
+    return versions
 
 
 async def _snapshot(core: Core, draft: Draft[Any, Any], head: Head, trim: Trim) -> Payload:
@@ -102,6 +112,7 @@ async def _snapshot(core: Core, draft: Draft[Any, Any], head: Head, trim: Trim) 
 
 
 async def _finished(core: Core, before: datetime, keep: Keep) -> AsyncIterator[Draft[Any, Any]]:
+    """The runs and tasks that ended before the time, and that nothing else may still read."""
     until = clock.to_micros(before)
     kinds: dict[Entity[Any, Any], Any] = {runs.RUN: runs.TRANSITIONS}
     if keep == "state":  # A task has no deltas.

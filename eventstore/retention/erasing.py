@@ -11,6 +11,7 @@ from ..entity import ENTITIES, is_erased, parse_stream
 from ..errors import IntegrityError, UsageError
 from ..progress import Progress
 from ..store import Head, HeadMoved
+from ..tasks import times
 from . import states
 from .events import Erased, erased_head
 from .reach import Reach
@@ -50,6 +51,8 @@ async def erase(core: Core, reach: Reach, dry_run: bool, progress: Progress) -> 
 
 
 async def _erase(core: Core, found: Head) -> tuple[int, str]:
+    """Erase one stream. Give how many payloads went, and the hash of the event that says so."""
+
     async def work(unit: Unit) -> tuple[int, str]:
         head = (await unit.heads(found.stream)).get(found.stream)
         if head and is_erased(head):
@@ -64,7 +67,7 @@ async def _erase(core: Core, found: Head) -> tuple[int, str]:
             raise IntegrityError(
                 f"The head of {found.stream!r} is behind its events. Run rebuild, then erase again."
             )
-        state = states.remains(head or found, clock.to_time(await unit.transaction.now()))
+        state = states.remains(head or found, await times.now(unit.transaction))
         after = erased_head(head or found, state)
         write = trim.write(core, head, after, trim.payload(Erased, state))
         unit.stage(write)

@@ -24,7 +24,7 @@ class Trimmed(Event, omit_defaults=True):
 
 
 class Compacted(Trimmed, tag="stream.compacted"):
-    """It has no snapshot if no fold reads what went."""
+    """Payloads were dropped to free space. It has a snapshot if a fold would have read them."""
 
 
 class Erased(Trimmed, tag="stream.erased"):
@@ -40,6 +40,7 @@ def is_disposable(tag: str) -> bool:
 
 
 def extend(spans: list[tuple[int, int]], version: int) -> None:
+    """Add a version that is later than all in the spans."""
     if spans and spans[-1][1] == version - 1:
         spans[-1] = (spans[-1][0], version)
     else:

@@ -15,7 +15,10 @@ from .subjects import NOTE
 
 
 class Reach:
-    """It remembers what it has found, so that a second look finds what was added meanwhile."""
+    """The runs and threads that are found are remembered, for once erased they lead nowhere.
+
+    So a second look still finds what was added to them meanwhile.
+    """
 
     def __init__(
         self, core: Core, run_id: str | None, thread_id: str | None, subject: str | None
@@ -35,7 +38,7 @@ class Reach:
         leads = await self._copies() + labelled
         found = await self._related()
         gates = await self._gates(found)
-        # The leads go last: after an interruption, they lead to the rest again.
+        # What led to the rest goes last, so that after an interruption it leads there again.
         last = {head.stream for head in leads}
         others = [head for head in (*gates, *noted, *found) if head.stream not in last]
         return _erasable(others + leads)

@@ -50,5 +50,6 @@ def note_of(stream: str) -> str:
 
 
 def name(unit: Unit, locked: dict[str, Head], stream: str, subject: str) -> None:
+    """Note a stream's subject. The unit must have locked `note_of(stream)`."""
     note = note_of(stream)
     unit.draft(NOTE, note, locked.get(note)).decide(SubjectNamed(stream, subject))

@@ -16,7 +16,7 @@ from .events import Trimmed, extend
 
 
 class Trim:
-    """Takes a stream's rows in order, and notes what it takes to drop those that are `unwanted`."""
+    """Given a stream's rows in order, it makes the write that drops those that are `unwanted`."""
 
     def __init__(self, unwanted: Callable[[Row], bool]) -> None:
         self.drops: dict[int, str] = {}
@@ -41,10 +41,10 @@ class Trim:
     def data(self, kind: type[Trimmed], state: str | None) -> str:
         return dumps(kind(tuple(self._dropped), state, self._spent)).decode()
 
+    def payload(self, kind: type[Trimmed], state: str | None) -> Payload:
+        return Payload(str(kind.__tag__), kind.__schema_version__, self.data(kind, state))
+
     def write(self, core: Core, before: Head | None, after: Head, payload: Payload) -> Write:
         """The payload skips redaction and its hooks, for what it holds has been through them."""
         write = chain.link(before, after, [payload], core.actor, core.redactor)
         return replace(write, drops=self.drops or None)
-
-    def payload(self, kind: type[Trimmed], state: str | None) -> Payload:
-        return Payload(str(kind.__tag__), kind.__schema_version__, self.data(kind, state))

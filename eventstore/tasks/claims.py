@@ -23,7 +23,7 @@ _LAPSED_PER_COMMIT = 500
 
 
 class ClaimLost(Refused):
-    """The task has ended or passed to another worker, so this claim can change nothing."""
+    """The task or card has ended or passed to another worker, so this claim can change nothing."""
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -82,6 +82,7 @@ async def claim(
         claimed = await _hand_over(core, taken, length)
         if claimed or found < look_at:
             return claimed
+        # All that it found had lapsed, or lost its input. Clear more of those at a time.
         look_at = max(limit, min(look_at * 8, _LAPSED_PER_COMMIT))
 
 
@@ -119,7 +120,7 @@ def scope(core: Core, claim: Claim) -> Core:
     return core if core.tenant == claim.tenant else replace(core, tenant=claim.tenant)
 
 
-async def hold(unit: Unit, claim: Claim) -> tuple[TaskDraft, datetime]:
+async def _lock(unit: Unit, claim: Claim) -> tuple[TaskDraft, datetime]:
     """Lock a claim's task and tell the time, or raise ClaimLost. Call it once in a unit."""
     draft, now = await drafts.lock(unit, claim.task.id)
     task = draft.state
@@ -135,7 +136,7 @@ async def hold(unit: Unit, claim: Claim) -> tuple[TaskDraft, datetime]:
 
 
 async def heartbeat(unit: Unit, claim: Claim, lease: Duration | None = None) -> Heartbeat:
-    draft, now = await hold(unit, claim)
+    draft, now = await _lock(unit, claim)
     until = now + (claim.lease if lease is None else times.duration("lease", lease))
     until = min(until, draft.state.deadline or until)
     draft.due = max(draft.due or 0, clock.to_micros(until))
@@ -143,7 +144,7 @@ async def heartbeat(unit: Unit, claim: Claim, lease: Duration | None = None) -> 
 
 
 async def complete(unit: Unit, claim: Claim, result: Any = None) -> TaskDraft:
-    draft, now = await hold(unit, claim)
+    draft, now = await _lock(unit, claim)
     drafts.record(draft, e.TaskCompleted(now, result))
     return draft
 
@@ -156,15 +157,14 @@ async def commit_result(core: Core, claim: Claim, result: Any) -> TaskDraft:
         return await core.change(work)
     # The store's time at the claim, and what has passed on our clock since we wrote it.
     now = clock.to_micros(claimed_at) + max(0, clock.now() - head.updated)
-    return await guessing.change(
-        core, [head], work, None if decisions.may_lapse(claim.task) else now
-    )
+    time_decides = decisions.may_lapse(claim.task)
+    return await guessing.change(core, [head], work, None if time_decides else now)
 
 
 async def fail(
     unit: Unit, claim: Claim, error: str | BaseException | Failure, retry: bool = True
 ) -> TaskDraft:
-    draft, now = await hold(unit, claim)
+    draft, now = await _lock(unit, claim)
     drafts.record(draft, decisions.fail(draft.state, now, decisions.to_failure(error), retry))
     return draft
 
@@ -172,7 +172,7 @@ async def fail(
 async def suspend(
     unit: Unit, claim: Claim, reason: str = "", until: Moment | None = None
 ) -> TaskDraft:
-    draft, now = await hold(unit, claim)
+    draft, now = await _lock(unit, claim)
     wake_at = None if until is None else times.moment("until", until, now)
     suspended = e.TaskSuspended(now, decisions.check_reason(reason), wake_at)
     drafts.record(draft, decisions.step_back(draft.state, suspended))
@@ -180,12 +180,12 @@ async def suspend(
 
 
 async def release(unit: Unit, claim: Claim) -> TaskDraft:
-    draft, now = await hold(unit, claim)
+    draft, now = await _lock(unit, claim)
     drafts.record(draft, decisions.step_back(draft.state, e.TaskReleased(now)))
     return draft
 
 
 async def confirm_cancel(unit: Unit, claim: Claim) -> TaskDraft:
-    draft, now = await hold(unit, claim)
+    draft, now = await _lock(unit, claim)
     drafts.record(draft, e.TaskCancelConfirmed(now))
     return draft

@@ -8,6 +8,7 @@ from .. import clock
 from ..core import Unit
 from ..draft import Draft
 from ..errors import NotFound
+from ..store import Row, RowQuery, Transaction
 from . import decisions, times
 from .events import ContentEvent, TaskEvent
 from .fold import TASK, Task, next_due
@@ -23,15 +24,22 @@ def view(draft: TaskDraft) -> Task:
     return task
 
 
+async def row_at(source: Transaction, draft: TaskDraft, version: int) -> Row:
+    query = RowQuery(tenant=draft.tenant, stream=draft.stream, after_version=version - 1, limit=1)
+    return (await source.read(query))[0]
+
+
 def record(draft: TaskDraft, event: TaskEvent) -> None:
+    """Add an event that follows the spawn, if the task's status allows it."""
     if draft.state.caller and isinstance(event, ContentEvent):
         event = replace(event, caller=draft.state.caller)
     draft.decide(event)
     if not draft.state.held:
-        draft.due = next_due(draft.state)  # A renewal ends with its lease.
+        draft.due = next_due(draft.state)  # Heartbeats may have moved it, and count no longer.
 
 
 def end_if_lapsed(draft: TaskDraft, now: datetime) -> bool:
+    """End a task that has timed out or was abandoned, and say whether it did."""
     ending = decisions.lapse(view(draft), now)
     if ending:
         record(draft, ending)

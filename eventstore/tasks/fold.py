@@ -207,10 +207,13 @@ def _spawned(event: e.TaskSpawned) -> Task:
 def _keep(task: Task, **values: Any) -> Task:
     """Set the fields that are small, and note the large ones as being in the present event."""
     apart = {name: version for name, version in task.apart.items() if name not in values}
+    small = {}
     for name, value in values.items():
         if value and len(dumps(value)) > INLINE_BYTES:
             apart[name] = task.version
-    return replace(task, apart=apart, **{n: v for n, v in values.items() if n not in apart})
+        else:
+            small[name] = value
+    return replace(task, apart=apart, **small)
 
 
 def _stopped(how: str, task: Task) -> Failure:

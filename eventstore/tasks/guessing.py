@@ -13,8 +13,9 @@ T = TypeVar("T")
 async def change(
     core: Core, heads: Sequence[Head], work: Callable[[Unit], Awaitable[T]], now: int | None = None
 ) -> T:
-    """As `core.change`, tried first as if only `heads` existed. `work` writes all it locks.
+    """As `core.change`, but tried first as if `heads` were all that is stored.
 
+    `work` must write every stream that it locks, or a wrong guess would go unnoticed.
     `now` spares asking the store for the time, where no decision rests on it.
     """
     unit = Unit(core, work)

@@ -22,7 +22,7 @@ from ..events import Event
 from ..limits import check_name
 from ..records import Listing, Record, to_records
 from ..secrets.redactor import is_lossy
-from ..store import HeadQuery, RowQuery
+from ..store import HeadQuery
 from . import decisions, drafts, times
 from .drafts import TaskDraft
 from .fold import TASK, TRANSITIONS, Task, TaskStatus
@@ -51,10 +51,7 @@ async def present(core: Core, draft: TaskDraft, reveal: bool = False) -> Task:
 
 async def _event_at(core: Core, draft: TaskDraft, version: int, reveal: bool) -> Event:
     if not reveal:
-        query = RowQuery(
-            tenant=draft.tenant, stream=draft.stream, after_version=version - 1, limit=1
-        )
-        return to_records(await core.store.read(query))[0].event
+        return to_records([await drafts.row_at(core.store, draft, version)])[0].event
     async for records in reading.originals(core, draft.tenant, draft.stream, version):
         record = records[-1]
     if is_lossy(record):
@@ -76,7 +73,9 @@ async def history(core: Core, task_id: str, after: int = 0, reveal: bool = False
 async def wait(core: Core, task_id: str, timeout: Duration | None = None) -> TaskDraft:
     if core.traits.joined:
         raise UsageError("`wait` would keep your transaction open. Call it outside `within`.")
-    patience = times.LONGEST if timeout is None else times.duration("timeout", timeout, True)
+    patience = (
+        times.LONGEST if timeout is None else times.duration("timeout", timeout, may_be_zero=True)
+    )
     give_up, interval = time.monotonic() + patience.total_seconds(), _FIRST_POLL
     while (draft := await current(core, task_id)).state.active:
         left = give_up - time.monotonic()
@@ -121,6 +120,7 @@ def kind_names(kinds: str | Iterable[str] | None) -> tuple[str, ...] | None:
 
 
 async def _up_to_date(core: Core, read: Sequence[TaskDraft]) -> Sequence[TaskDraft]:
+    """The same tasks, with those ended that have lapsed since they were last written."""
     if not any(decisions.may_lapse(draft.state) for draft in read):
         return read
     now = await times.now(core.store)

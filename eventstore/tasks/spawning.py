@@ -19,14 +19,15 @@ from ..records import to_records
 from ..retention.events import Compacted
 from ..runs.fold import RUN, Run
 from ..runs.threads import THREAD
-from ..store import RowQuery
+from ..store import Head
 from . import drafts, guessing, times
+from .decisions import require_original
 from .drafts import TaskDraft
 from .events import TaskSpawned
 from .fold import TASK, Task
 from .times import Duration, Moment
 
-_NO_RUN = Run()
+_NO_PARENT = Task()
 
 
 class TaskSpec(msgspec.Struct, frozen=True):
@@ -52,10 +53,15 @@ class TaskSpec(msgspec.Struct, frozen=True):
     """The wait before the first retry. It doubles each time, up to an hour."""
     takeovers: int = 5
     """How often it may pass on after a lease expired. With 0, it never runs twice unasked."""
+    verbatim: bool = False
+    """Text in the input or metadata that looks like a placeholder of redaction is meant as text."""
 
 
 async def commit(core: Core, specs: Sequence[TaskSpec]) -> list[TaskDraft]:
-    """Spawn in a commit of its own. Most ids are new, so only lineage needs a read first."""
+    """Spawn the application's tasks, in a commit of their own.
+
+    Most ids are new, so only a task with a parent, a root or a thread needs a read first.
+    """
     if not all(isinstance(spec, TaskSpec) for spec in specs):
         raise InvalidValue("Pass the tasks as a list of TaskSpec.")
     work = partial(spawn, specs=specs, for_calls=False)
@@ -70,15 +76,8 @@ async def spawn(unit: Unit, specs: Sequence[TaskSpec], for_calls: bool = True) -
     `for_calls` says that each task does a call of its parent run, and so holds that run's content.
     """
     limits.check_size("The commit", len(specs), limits.COMMIT_STREAMS, "tasks")
-    chosen = {TASK.stream(spec.id) for spec in specs if spec.id is not None}
-    above = {RUN.stream(id) for spec in specs if (id := spec.parent_id or spec.root_id)}
-    threads = {THREAD.stream(spec.thread_id) for spec in specs if spec.thread_id}
-    parents = {TASK.stream(spec.parent_id) for spec in specs if spec.parent_id}
-    heads = await unit.heads(*threads) if threads else {}  # Before runs, as a run's start does.
-    heads |= await unit.heads(*chosen, *above, *parents) if chosen or above else {}
-    for stream in above | threads:
-        require_unerased(heads.get(stream))
-    runs = {run.id: run for run in (RUN.state_of(heads[one]) for one in above & heads.keys())}
+    heads = await _lock(unit, specs)
+    runs = {run.id: run for run in (RUN.state_of(h) for h in heads.values() if h.kind == RUN.kind)}
     now = await times.now(unit.transaction)
 
     known: dict[str, TaskDraft] = {}
@@ -86,8 +85,10 @@ async def spawn(unit: Unit, specs: Sequence[TaskSpec], for_calls: bool = True) -
     spawned = []
 
     def parent_of(spec: TaskSpec) -> Run | Task:
-        if not spec.parent_id or spec.parent_id in runs:
-            return runs.get(spec.parent_id or "", _NO_RUN)
+        if not spec.parent_id:
+            return _NO_PARENT
+        if spec.parent_id in runs:
+            return runs[spec.parent_id]
         stream = TASK.stream(spec.parent_id)
         require_unerased(heads.get(stream))
         return known[stream].state if stream in known else TASK.state_of(heads.get(stream))
@@ -108,9 +109,27 @@ async def spawn(unit: Unit, specs: Sequence[TaskSpec], for_calls: bool = True) -
             await _check_repeat(unit, draft, event)
             drafts.end_if_lapsed(draft, now)
         else:
-            draft.add([new.setdefault(stream, event)])
+            new[stream] = event
+            draft.add([event])
+            if not (for_calls or spec.verbatim):  # A run works on originals.
+                require_original("The task's input or metadata", (spec.input, spec.metadata))
         spawned.append(draft)
     return spawned
+
+
+async def _lock(unit: Unit, specs: Sequence[TaskSpec]) -> dict[str, Head]:
+    """The heads of the ids that were chosen, and of the threads, runs and tasks above them."""
+    chosen = {TASK.stream(spec.id) for spec in specs if spec.id is not None}
+    threads = {THREAD.stream(spec.thread_id) for spec in specs if spec.thread_id}
+    runs = {RUN.stream(id) for spec in specs if (id := spec.parent_id or spec.root_id)}
+    parents = {TASK.stream(spec.parent_id) for spec in specs if spec.parent_id}
+    heads: dict[str, Head] = {}
+    for streams in (threads, chosen | runs | parents):  # Threads first, as a run's start has it.
+        if streams:
+            heads |= await unit.heads(*streams)
+    for stream in threads | runs:
+        require_unerased(heads.get(stream))
+    return heads
 
 
 def _event(spec: TaskSpec, parent: Run | Task, at: datetime, actor: str | None) -> TaskSpawned:
@@ -155,9 +174,8 @@ async def _check_repeat(unit: Unit, draft: TaskDraft, event: TaskSpawned) -> Non
 
 
 async def _original(unit: Unit, draft: TaskDraft, version: int) -> Event:
-    query = RowQuery(tenant=draft.tenant, stream=draft.stream, after_version=version - 1, limit=1)
-    rows = await unit.transaction.read(query)
-    return to_records(rows, reveal=unit.core.redactor.reveal)[0].event
+    row = await drafts.row_at(unit.transaction, draft, version)
+    return to_records([row], reveal=unit.core.redactor.reveal)[0].event
 
 
 def _check_same(task_id: str, first: TaskSpawned | Task, again: object) -> None:

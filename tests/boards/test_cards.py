@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 import eventstore as es
@@ -174,3 +176,12 @@ def test_secrets_are_masked_and_survive_later_changes(journal):
     shown = [board.cards(), board.markdown(), board.export(), board.history()]
     assert SECRET not in repr(shown)
     assert journal.rebuild().changed == 0
+
+
+def test_a_claim_takes_a_timedelta_and_is_lost_as_a_tasks_is():
+    board = es.connect(":memory:").board("t")
+    claim = board.claim(board.add("Write").id, worker="w", stale_after=timedelta(minutes=2))
+    assert board.history()[-1].event.stale_after == 120
+    board.release(claim)
+    with pytest.raises(es.ClaimLost):
+        board.heartbeat(claim)

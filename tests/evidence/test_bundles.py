@@ -179,3 +179,13 @@ async def test_an_async_journal(url):
         await journal.import_(io.BytesIO(bundle(source)))
         assert (await journal.erase(thread_id="t1")).events
         assert (await journal.verify(await journal.attest())).ok
+
+
+def test_a_server_database_takes_no_import_without_its_key(postgres_url):
+    source = es.connect(":memory:")
+    source.tasks.spawn("ship")
+    es.connect(postgres_url).close()
+    with es.connect(postgres_url, key=OTHER_KEY) as target:
+        with pytest.raises(es.MissingKey, match="written with the key"):
+            load(target, bundle(source), public_key=source.public_key())
+        assert target.tasks.list() == []

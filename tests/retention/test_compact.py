@@ -125,3 +125,13 @@ def test_any_order_of_steps_verifies(steps):
         journal.erase(run_id=f"r{runs}") if step == "erase" else journal.compact(soon(), keep=step)
         assert journal.budgets.totals("run") == totals
     assert journal.verify(signed).ok and not journal.rebuild().changed
+
+
+def test_a_large_input_that_is_small_once_masked_outlasts_a_snapshot():
+    journal = es.connect(":memory:")
+    original = {"password": "x" * 5000}
+    journal.tasks.spawn("ship", original, id="t")
+    journal.tasks.complete(journal.tasks.claim("w"))
+    assert journal.compact(before=soon(), keep="state").streams == 1
+    assert journal.tasks.get("t", reveal=True).input == original
+    assert journal.tasks.spawn("ship", original, id="t").status == "completed"
