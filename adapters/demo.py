@@ -18,7 +18,7 @@ from eventstore.harness.testing import ScriptedModel, call, think
 from eventstore.harness.tools.context import ToolContext
 from eventstore.harness.tools.tool import tool
 from eventstore.journal import Journal
-from eventstore.runs.fold import Run
+from eventstore.runs.state import Run
 from eventstore.usage import Price
 
 from .connect import connect, migrate

@@ -46,8 +46,8 @@ def scratch(location: str, schema: str | None = None) -> Iterator[Backend]:
             raise NotFound(f"There is no folder {file.parent}. Check the path.")
         with tempfile.TemporaryDirectory(prefix="conformance_", dir=file.parent) as folder:
             template = Path(folder, file.name)
-            joins = file.suffix.lower() != ".jsonl"
-            begin = partial(_begin_on_file, template) if joins else None
+            has_transactions = file.suffix.lower() != ".jsonl"
+            begin = partial(_begin_on_file, template) if has_transactions else None
             yield Backend(partial(_open_file, template), begin)
 
 
@@ -97,12 +97,16 @@ async def _schemas(sql: SqlTransaction[Any]) -> list[str]:
     ]
 
 
+def _file(template: Path, place: Place) -> str:
+    return str(template.with_stem(place.name))
+
+
 async def _open_file(template: Path, place: Place) -> AsyncJournal:
-    return await aconnect(template.with_name(place.name + template.suffix))
+    return await aconnect(_file(template, place))
 
 
 def _begin_on_file(template: Path, place: Place) -> Any:
-    return _transaction(str(template.with_name(place.name + template.suffix)))
+    return _transaction(_file(template, place))
 
 
 @asynccontextmanager

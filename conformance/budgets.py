@@ -153,7 +153,7 @@ async def four_processes_overspend_by_nothing(rig: Rig) -> None:
         equal((await rig.journal.budgets.get(name)).spent.usd, 30, f"what {name} has spent")
 
 
-@SUITE.case("transactions", optional=True)
+@SUITE.case("within", optional=True)
 async def a_charge_commits_or_rolls_back_with_the_application(rig: Rig) -> None:
     await rig.journal.budgets.open("team", Budget(usd="1"))
     for commit in (False, True):

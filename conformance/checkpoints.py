@@ -13,26 +13,15 @@ from eventstore.harness.graphs.context import NodeContext
 from eventstore.harness.graphs.graph import Graph
 from eventstore.harness.graphs.nodes import Command
 from eventstore.harness.graphs.steps import SNAPSHOT_EVENTS
-from eventstore.harness.running.runnable import Runnable
-from eventstore.harness.workers.worker import Worker
 from eventstore.runs.graph_events import END
 from eventstore.runs.pending import Approve
 
 from .checks import check, equal, raises
+from .playing import stopped_when
 from .rigs import Rig, rig
 from .suite import Suite
 
 SUITE = Suite("checkpoints", setup=rig)
-
-
-async def stopped_when(stuck: anyio.Event, rig: Rig, runnable: Runnable, input: Any) -> None:
-    """Run `r1` on a worker that is stopped in the middle of its work, and restart the rig."""
-    await runnable.start(rig.journal, input, run_id="r1")
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(Worker(rig.journal, [runnable]).serve)
-        await stuck.wait()
-        tasks.cancel_scope.cancel()
-    await rig.restart()
 
 
 def _counter(steps: int, ran: list[int], ask_at: int = 0) -> Graph:

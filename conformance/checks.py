@@ -24,6 +24,10 @@ class Unsupported(Error):
     """A case cannot run on this implementation. That fails it, unless it is optional."""
 
 
+class Abort(Exception):
+    """Raised in a transaction to roll it back."""
+
+
 def check(condition: object, problem: str) -> None:
     __tracebackhide__ = True
     if not condition:

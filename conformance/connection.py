@@ -6,12 +6,10 @@ The factory takes a Place and gives an Application, or a context manager of one.
 import asyncio
 import inspect
 import secrets
-import tempfile
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import anyio
@@ -21,7 +19,7 @@ from eventstore.errors import Conflict, MidTransaction, SchemaError, StoreError,
 from eventstore.journal import AsyncJournal
 
 from .checks import Failure, Unsupported, check, equal, raises, together
-from .rigs import Place
+from .rigs import Place, application_transaction, new_place
 from .store.support import COUNTER, fed, notes, values
 from .suite import Suite, enter
 
@@ -45,10 +43,6 @@ class Application:
     """Give a context manager of a connection that is in autocommit, if the driver has that."""
 
 
-class _RollBack(Exception):
-    """Makes the application's context manager roll back."""
-
-
 class Bench:
     """The application, with a table of orders."""
 
@@ -58,13 +52,8 @@ class Bench:
         self.observer = application.observer
         self.prefix = prefix
 
-    @asynccontextmanager
-    async def transaction(self, commit: bool = True) -> AsyncIterator[Any]:
-        with suppress(_RollBack):
-            async with AsyncExitStack() as stack:
-                yield await enter(stack, self.application.begin())
-                if not commit:
-                    raise _RollBack
+    def transaction(self, commit: bool = True) -> AbstractAsyncContextManager[Any]:
+        return application_transaction(self.application.begin(), commit)
 
     async def execute(self, connection: Any, sql: str) -> Any:
         rows = self.application.execute(connection, sql.format(prefix=self.prefix))
@@ -84,8 +73,8 @@ class Bench:
 @asynccontextmanager
 async def _bench(factory: Callable[[Place], Any]) -> AsyncIterator[Bench]:
     async with AsyncExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        place = Place(f"conformance_{secrets.token_hex(6)}_", Path(folder))
+        place = stack.enter_context(new_place())
+        place = replace(place, name=f"{place.name}_")  # It is used as a prefix as it is.
         application = await enter(stack, factory(place))
         check(isinstance(application, Application), "The factory must give an Application.")
         bench = Bench(application, place.name)

@@ -14,8 +14,8 @@ from eventstore.runs.graph_events import END, Send
 from eventstore.runs.pending import Result
 from eventstore.runs.state import Run
 
-from .checkpoints import stopped_when
 from .checks import check, equal, present, together
+from .playing import stopped_when
 from .rigs import Rig, rig
 from .suite import Suite
 

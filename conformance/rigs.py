@@ -2,8 +2,8 @@
 
 import secrets
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,7 +17,7 @@ from eventstore.journal import AsyncJournal, BaseJournal
 from eventstore.store import Store
 
 from . import processes
-from .checks import Failure, Unsupported
+from .checks import Abort, Failure, Unsupported
 from .suite import enter
 
 T = TypeVar("T")
@@ -103,13 +103,8 @@ class Rig:
         """The journal within a transaction of the application's. The case must be optional."""
         if self.backend.begin is None:
             raise Unsupported("The factory has no `begin`, so `within` cannot be tried.")
-        try:
-            async with AsyncExitStack() as stack:
-                yield self.journal.within(await enter(stack, self.backend.begin(self.place)))
-                if not commit:
-                    raise _RollBack
-        except _RollBack:
-            pass
+        async with application_transaction(self.backend.begin(self.place), commit) as connection:
+            yield self.journal.within(connection)
 
     async def _open(self) -> AsyncJournal:
         made = self.backend.open(self.place)
@@ -133,8 +128,7 @@ class Rig:
 async def rig(factory: Backend | Callable[[Place], Any]) -> AsyncIterator[Rig]:
     """The setup of every suite on a store."""
     backend = factory if isinstance(factory, Backend) else Backend(factory)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        place = Place(f"conformance_{secrets.token_hex(6)}", Path(folder))
+    with new_place() as place:
         try:
             async with _opened(backend, place) as ready:
                 yield ready
@@ -143,8 +137,20 @@ async def rig(factory: Backend | Callable[[Place], Any]) -> AsyncIterator[Rig]:
                 await done
 
 
-class _RollBack(Exception):
-    """Makes the application's context manager roll back."""
+@contextmanager
+def new_place() -> Iterator[Place]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Place(f"conformance_{secrets.token_hex(6)}", Path(folder))
+
+
+@asynccontextmanager
+async def application_transaction(begun: Any, commit: bool) -> AsyncIterator[Any]:
+    """The connection of what the application's `begin` gave. An error makes that roll back."""
+    with suppress(Abort):
+        async with AsyncExitStack() as stack:
+            yield await enter(stack, begun)
+            if not commit:
+                raise Abort
 
 
 @asynccontextmanager

@@ -24,7 +24,6 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 import eventstore as es
 from eventstore.harness.testing import ScriptedModel, call
-from eventstore.harness.workers.worker import Worker
 
 engine = create_async_engine(os.environ.get("SHOP_DATABASE_URL", "sqlite+aiosqlite:///shop.db"))
 tables = sa.MetaData()
@@ -55,7 +54,7 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         await db.run_sync(tables.create_all)
     await es.amigrate(engine)
     app.state.journal = await es.aconnect(engine)
-    worker = Worker(app.state.journal, [agent])
+    worker = es.Worker(app.state.journal, [agent])
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(worker.serve)
         yield

@@ -37,4 +37,7 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    server.run() if "serve" in sys.argv else anyio.run(main)
+    if "serve" in sys.argv:
+        server.run()
+    else:
+        anyio.run(main)

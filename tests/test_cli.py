@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import sqlite3
+import subprocess
 import sys
 import unicodedata
 from contextlib import closing
@@ -18,21 +19,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eventstore as es
-from eventstore.adapters.cli import ids, output
-from eventstore.adapters.cli.confirming import confirm
+from eventstore.adapters.cli import output
 from eventstore.adapters.cli.entry import root
 from eventstore.adapters.cli.options import Options
 from eventstore.adapters.cli.parameters import when
+from eventstore.adapters.cli.terminal import confirm
 from eventstore.harness.testing import ScriptedModel
 
 from . import wire
-from .cli import cli, cli_process, cli_started, folder  # noqa: F401
+from .cli import PROGRAM, cli, cli_process, cli_started, folder  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 READERS = [["runs"], ["show", "r1"], ["replay", "r1", "--model", "openai:x"], ["tail"]]
 RUN = ["run", "Hi", "--agent", f"{__name__}:GREETER"]
 GREETER = es.Agent("greeter", model=ScriptedModel(["Hello."]))
+
+
+def broken():
+    raise KeyError("SHOP_URL")
 
 
 @pytest.fixture
@@ -89,6 +94,8 @@ def test_shell_completion():
 
     assert "plain,show" in complete("eventstore sh")
     assert complete("eventstore runs --status fai") == ["plain,failed"]
+    Path("loud.py").write_text("print('imported')")
+    assert complete("eventstore verify --app loud --pub") == ["plain,--public-key"]
 
 
 def test_the_database_is_db_else_the_variable_else_the_default(monkeypatch):
@@ -181,6 +188,11 @@ def test_a_missing_api_key_is_reported_before_any_file_is_made(offline):
         (["run", "Hi", "--agent", "json:loads"], "of type function"),
         (["runs", "--since", "01/02/2027"], "year first"),
         (["runs", "--since", "9" * 30 + "d"], "not a time"),
+        (["compact", "--before", "6M"], "minutes or months"),
+        (["compact", "--before", "9999y"], "not a time"),
+        (["worker", f"{__name__}:broken"], "broken() raised KeyError: 'SHOP_URL'"),
+        (["doctor", f"{__name__}:broken"], "broken() raised KeyError: 'SHOP_URL'"),
+        (["verify", "--app", "no_such_module"], "import no_such_module"),
         (["runs", "--status", "done"], "completed"),
         (["shw"], "No such command"),
     ],
@@ -192,7 +204,7 @@ def test_a_mistake_gets_one_line_and_makes_no_file(arguments, cause, offline):
 
 
 def test_ids_may_be_cut_short(monkeypatch):
-    monkeypatch.setattr(ids, "_PAGE", 2)
+    monkeypatch.setattr("eventstore.reading.PAGE", 2)
     record("xyz", "abc", "abcd", "abx", "q")
     for typed, meant in {"abc": "abc", "abx": "abx", "x": "xyz"}.items():
         assert cli("show", typed, "--json").json["run"]["id"] == meant
@@ -235,6 +247,25 @@ def test_a_closed_pipe_ends_quietly():
         assert (process.stderr.read(), process.wait()) == ("", 141)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (["--help"], 141),
+        (["runs"], 141),
+        (["show", "nope"], 3),
+        (["worker", "greeting:agent", "--until-idle", "--json"], 0),
+    ],
+)
+def test_the_exit_code_holds_when_nobody_reads(arguments, code, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    record("r1")
+    Path("greeting.py").write_text("from eventstore.adapters.demo import agent")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as pipe:
+        assert subprocess.call([PROGRAM, *arguments], stdout=pipe, stderr=pipe) == code
+
+
 def test_tail_is_live_and_ctrl_c_ends_it_quietly():
     record("old")
     with cli_started("tail", "--json", "--type", "run.started") as process:
@@ -274,6 +305,9 @@ def test_columns_line_up_around_wide_letters(capsys):
         " 2027-01-02 00:00 ",
         "2027-01-02t01:00+01:00",
         "2027-01-02 00:00:00Z",
+        "2027-1-2 0:00 UTC",
+        "2 January 2027",
+        "Jan 2, 2027, 12:00 AM",
     ],
 )
 def test_dates(typed):
@@ -286,6 +320,32 @@ def test_ages(typed, monkeypatch):
     monkeypatch.setattr("eventstore.clock.utcnow", lambda: now)
     assert when(typed) == now - timedelta(days=7)
     assert when("Yesterday") == datetime(2027, 1, 8, tzinfo=UTC)
+
+
+def test_months_and_years_are_those_of_the_calendar(monkeypatch):
+    monkeypatch.setattr("eventstore.clock.utcnow", lambda: datetime(2027, 3, 31, 12, tzinfo=UTC))
+    assert when("1mo") == datetime(2027, 2, 28, 12, tzinfo=UTC)
+    assert when("3 months ago") == datetime(2026, 12, 31, 12, tzinfo=UTC)
+    assert when("2y") == datetime(2025, 3, 31, 12, tzinfo=UTC)
+
+
+def test_a_workers_log_as_json():
+    with es.connect("eventstore.db") as journal:
+        GREETER.start_sync(journal, "Hi", run_id="r1")
+    lines = cli("worker", RUN[-1], "--until-idle", "--json").out.splitlines()
+    log = [(one["level"], one["message"]) for one in map(json.loads, lines)]
+    assert ("info", "Run 'r1' is completed.") in log
+
+
+@pytest.mark.parametrize(
+    "command", ["runs", "show r1", "tail --no-follow", "cost", "tasks list", "verify"]
+)
+def test_a_reader_loads_only_what_it_needs(command):
+    record("r1")
+    result = cli_process(*command.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
+    assert result.code == 0 and "sqlalchemy" in loaded
+    assert not loaded & {"alembic", "httpx", "jsonschema", "genai_prices", "eventstore.harness"}
 
 
 def test_confirmation_needs_a_terminal_or_yes(monkeypatch):

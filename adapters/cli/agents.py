@@ -1,15 +1,13 @@
 """The options that name an agent, which `run`, `resume` and `replay` share."""
 
-import json
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from eventstore.errors import UsageError
 
 from .loading import load
-from .parameters import pairs
+from .parameters import combined, json_or_text, pairs
 
 if TYPE_CHECKING:
     from eventstore.harness.running.runnable import Runnable
@@ -19,7 +17,7 @@ _NOT_SETTINGS = {
     *("name", "vendor", "base_url", "api_key", "client", "headers"),
     *("stream", "price", "timeout", "max_retries", "spec"),
 }
-_OPTIONS = [
+agent_options = combined(
     click.option("--agent", metavar="MODULE:OBJECT", help="Your own es.Agent or es.Graph."),
     click.option("--model", metavar="VENDOR:NAME", help="A model alone, such as openai:gpt-4o."),
     click.option("--instructions", metavar="TEXT", help="With --model: what it is told first."),
@@ -33,14 +31,8 @@ _OPTIONS = [
     ),
     click.option("--base-url", metavar="URL", help="With --model: where its API is."),
     click.option("--no-stream", is_flag=True, help="With --model: ask for whole replies."),
-]
-
-
-def agent_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Their values are the keywords of `named_agent`."""
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
+)
+"""Their values are the keywords of `named_agent`."""
 
 
 def named_agent(
@@ -69,14 +61,6 @@ def named_agent(
         )
     if taken := settings.keys() & _NOT_SETTINGS:
         raise UsageError(f"{min(taken)} is not a setting. Set it in code, and use --agent.")
-    values = {key: _value(text) for key, text in settings.items()}
+    values = {key: json_or_text(text) for key, text in settings.items()}
     named = model_named(model, base_url=base_url, stream=not no_stream, **values)
     return Agent("prompt", model=named, instructions=instructions or "")
-
-
-def _value(text: str) -> Any:
-    """JSON, so that 0 is a number; but a bare word needs no quotes."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text

@@ -4,7 +4,8 @@ import io
 import os
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 import click
@@ -27,18 +28,13 @@ class _Root(Group):
             return command
         return None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _plain_errors():  # --help and --version print from here.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
-        try:
+        with _plain_errors():
             return super().invoke(ctx)
-        except BaseException as error:
-            cause = _cause(error)
-            if isinstance(cause, BrokenPipeError):  # Click would call it a failure.
-                # Python flushes stdout as it exits, which would raise again.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-                ctx.exit(exits.CLOSED_PIPE)
-            if cause is error:
-                raise
-            raise cause from None
 
 
 @click.group(
@@ -59,7 +55,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return root.main(arguments, "eventstore", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
+        with suppress(OSError):
+            error.show()
         return exits.BAD_INPUT
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "eventstore"
@@ -73,20 +70,41 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), exits.code_of(error))
     except OSError as error:
         return _fail(str(error), exits.FAILED)
+    finally:
+        _give_up_on_broken_output()
 
 
 def _fail(message: str, code: int) -> int:
-    output.note(f"Error: {hide_passwords(message)}")
+    with suppress(OSError):
+        output.note(f"Error: {hide_passwords(message)}")
     return code
 
 
 def _modules() -> dict[str, str]:
+    """By the name of their command."""
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     return {name.removesuffix("_").replace("_", "-"): name for name in names}
 
 
-def _cause(error: BaseException) -> BaseException:
-    """Task groups wrap what was raised inside them."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Unwrap what a task group raised, and keep Click from calling a closed pipe a failure."""
+    try:
+        try:
+            yield
+        except BaseExceptionGroup as group:
+            cause: BaseException = group
+            while isinstance(cause, BaseExceptionGroup):
+                cause = cause.exceptions[0]
+            raise cause from None
+    except BrokenPipeError:
+        exits.leave(exits.CLOSED_PIPE)
+
+
+def _give_up_on_broken_output() -> None:
+    """Python flushes both streams as it exits, and would complain again of a pipe or a disk."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import click
@@ -15,9 +16,10 @@ import msgspec
 
 from eventstore.events import RawEvent
 from eventstore.records import Record
-from eventstore.runs.fold import Run
+from eventstore.runs.state import Run
 
 GUTTER = "| "
+_BATCH = 1000
 
 # Controls, line and paragraph separators, direction marks, surrogates, and invisible text.
 _UNSAFE = re.compile(
@@ -32,42 +34,82 @@ _ENVELOPE = (
 
 def escape(text: str) -> str:
     """The text as one harmless line, with `\\n`, `\\x1b` and the like spelt out."""
+    if text.isprintable():  # Nothing unsafe is, and this is much quicker than a search.
+        return text
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+class _Styled(str):
+    """Text that is escaped already, so that the only escape codes in it are ours."""
+
+
+def styled(text: str, **style: Any) -> str:
+    """A line for `lines`. `style` is as for `click.style`, and shows only on a terminal."""
+    return _Styled(click.style(escape(text), **style))
+
+
+def lines(texts: Iterable[str], err: bool = False) -> None:
+    """Each text as one line. They are written in batches, so pass none that are yet to come."""
+    safe = (text if isinstance(text, _Styled) else escape(text) for text in texts)
+    while batch := list(islice(safe, _BATCH)):
+        click.echo("\n".join(batch), err=err)
+
+
 def line(text: str = "", **style: Any) -> None:
-    """One line on stdout. `style` is as for `click.style`, and shows only on a terminal."""
-    click.echo(click.style(escape(text), **style) if style else escape(text))
+    lines([styled(text, **style) if style else text])
 
 
 def note(text: str) -> None:
     """One line on stderr: about the result, and no part of it."""
-    click.echo(escape(text), err=True)
+    lines([text], err=True)
 
 
-def quote(text: str, indent: int = 2, err: bool = False) -> None:
+def quoted(text: str, indent: int = 2) -> list[str]:
     """Text of any number of lines, each behind a gutter that marks it as not ours."""
-    for one in re.split(r"\r?\n", text.removesuffix("\n")):
-        (note if err else line)(f"{' ' * indent}{GUTTER}{one.expandtabs(4)}".rstrip(" "))
+    rows = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return [f"{' ' * indent}{GUTTER}{row.expandtabs(4)}".rstrip(" ") for row in rows]
+
+
+class TextStream:
+    """Text that arrives in pieces. It needs the gutter if lines of ours may come in between."""
+
+    def __init__(self, gutter: bool) -> None:
+        self._gutter = GUTTER if gutter else ""
+        self._mid_line = False
+
+    def write(self, text: str) -> None:
+        for piece in re.findall(r"[^\n]*\n|[^\n]+", text.replace("\r\n", "\n")):
+            start = "" if self._mid_line else self._gutter
+            self._mid_line = not piece.endswith("\n")
+            shown = "\t".join(map(escape, piece.removesuffix("\n").split("\t")))
+            click.echo(start + shown, nl=not self._mid_line)
+
+    def end_line(self) -> None:
+        if self._mid_line:
+            self.write("\n")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns. Each value is written as `cell` writes it."""
     cells = [list(headings), *[[escape(cell(value)) for value in row] for row in rows]]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    for index, row in enumerate(cells):
-        padded = [
-            text + " " * (size - _width(text)) for text, size in zip(row, widths, strict=True)
-        ]
-        line("  ".join(padded).rstrip(), **({} if index else {"bold": True}))
+
+    def padded(row: list[str]) -> str:
+        pairs = zip(row, widths, strict=True)
+        return "  ".join([text + " " * (size - _width(text)) for text, size in pairs]).rstrip()
+
+    lines([styled(padded(cells[0]), bold=True), *map(padded, cells[1:])])
+
+
+def next_page(cursor: str | None) -> None:
+    if cursor:
+        note(f"There are more. Add: --after {cursor}")
 
 
 def fields(values: dict[str, object]) -> None:
     """Names and their values, one to a line. Those that are None are left out."""
     width = max(map(len, values), default=0)
-    for name, value in values.items():
-        if value is not None:
-            line(f"{name:<{width}}  {cell(value)}")
+    lines(f"{name:<{width}}  {cell(one)}" for name, one in values.items() if one is not None)
 
 
 def cell(value: object) -> str:
@@ -78,7 +120,18 @@ def cell(value: object) -> str:
             return f"{value.astimezone(UTC):%Y-%m-%d %H:%M:%SZ}"
         case str() | int() | float() | Decimal():
             return str(value)
-    return json.dumps(value, default=plain, ensure_ascii=False)
+    return _json_text(value)
+
+
+def record_line(record: Record) -> str:
+    """A record as it is stored."""
+    actor = f"  by {record.actor}" if record.actor else ""
+    event = "(compacted or erased)" if record.data is None else cell(record.event)
+    return f"{cell(record.time)}  {record.stream} {record.version}  {record.type}{actor}  {event}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def dollars(amount: Decimal | None) -> str:
@@ -107,6 +160,7 @@ def result(as_json: bool, value: object, text: str) -> None:
 
 
 def plain(value: object) -> object:
+    """What JSON has in place of a value that it does not know."""
     match value:
         case Record():
             envelope = {name: getattr(value, name) for name in _ENVELOPE.split()}
@@ -123,7 +177,11 @@ def plain(value: object) -> object:
     return msgspec.to_builtins(value)
 
 
+_json_text = json.JSONEncoder(default=plain, ensure_ascii=False).encode
+
+
 def _width(text: str) -> int:
+    """In a terminal's columns."""
     if text.isascii():
         return len(text)
     shown = [one for one in text if not unicodedata.combining(one)]

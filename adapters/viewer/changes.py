@@ -1,12 +1,13 @@
 """The two things that the viewer can do to a run."""
 
-from contextlib import suppress
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
 from eventstore.journal import AsyncJournal
 from eventstore.runs.pending import Answer, Approve, Deny, Result
+
+from ..cli.parameters import json_or_text
 
 
 class _Answer(msgspec.Struct):
@@ -22,12 +23,13 @@ class _Cancel(msgspec.Struct):
 
 async def answer(journal: AsyncJournal, body: bytes) -> object:
     asked = msgspec.json.decode(body, type=_Answer)
-    given: Answer = Approve(asked.text) if asked.kind == "approve" else Deny(asked.text)
-    if asked.kind == "result":
-        value: Any = asked.text
-        with suppress(msgspec.DecodeError):
-            value = msgspec.json.decode(asked.text)
-        given = Result(value)
+    match asked.kind:
+        case "approve":
+            given: Answer = Approve(asked.text)
+        case "deny":
+            given = Deny(asked.text)
+        case "result":
+            given = Result(json_or_text(asked.text))
     return await journal.runs.answer(asked.id, asked.pending_id, given)
 
 

@@ -1,7 +1,6 @@
 """Runs, tasks, boards, and what waits for an answer."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
 from eventstore import reading
@@ -16,8 +15,7 @@ from eventstore.runs.state import Run
 from eventstore.store import HeadQuery
 
 from ..cli.parameters import when
-
-Query = Mapping[str, str]
+from .queries import Query
 
 PAGE = 50
 INBOX_ITEMS = 200

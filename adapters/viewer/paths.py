@@ -4,7 +4,6 @@ An agent is drawn too, as its model and the tools that the model may call.
 """
 
 from collections import Counter
-from collections.abc import Mapping
 
 from eventstore.core import Core
 from eventstore.driving import attend
@@ -14,7 +13,7 @@ from eventstore.runs import events as e
 from eventstore.runs import graph_events as g
 from eventstore.runs.state import Run
 
-from .runs import number, records
+from .queries import Query, records, version
 
 STEPS = 100
 MODEL = "the model"  # No tool's name has a space.
@@ -25,17 +24,17 @@ _READ = (
 )
 
 
-async def graph(journal: AsyncJournal, query: Mapping[str, str]) -> object:
-    run = await journal.runs.get(query.get("id", ""), at=number(query, "at"))
+async def graph(journal: AsyncJournal, query: Query) -> object:
+    run = await journal.runs.get(query.get("id", ""), at=version(query, "at"))
     return await attend(_draw(journal.core, run), journal.core.traits)
 
 
-async def checkpoint(journal: AsyncJournal, query: Mapping[str, str]) -> object:
+async def checkpoint(journal: AsyncJournal, query: Query) -> object:
     """A graph's state, or None for a run that is not a graph's."""
     run = await journal.runs.get(query.get("id", ""))
-    if run.step is None:  # Which spares reading the whole of an agent's run.
+    if run.step is None:  # It is an agent's run, which need not be read to find no state.
         return None
-    found = await journal.checkpoints.get(run.id, at=number(query, "at"))
+    found = await journal.checkpoints.get(run.id, at=version(query, "at"))
     return found if found.shape.nodes else None
 
 
@@ -62,6 +61,8 @@ async def _draw(core: Core, run: Run) -> object:
 
 
 class _Path:
+    """Takes a run's records in order, and counts the edges taken and the nodes called."""
+
     def __init__(self) -> None:
         self.shape = g.Shape()
         self.is_agent = False

@@ -1,27 +1,22 @@
 """One run. A long one is read a stretch at a time, and only the waterfall needs it all."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
-from typing import Any
-
-from msgspec.structs import replace
+from collections.abc import Sequence
 
 from eventstore import reading
 from eventstore.core import Core
 from eventstore.driving import attend
-from eventstore.errors import InvalidValue
 from eventstore.evidence.verifying import check
 from eventstore.journal import AsyncJournal
 from eventstore.records import Record
 from eventstore.refolding import Damage
 from eventstore.retention.events import is_disposable
 from eventstore.runs.fold import RUN
-from eventstore.runs.state import Run, view
+from eventstore.runs.state import Run, RunDraft, view
 from eventstore.store import HeadQuery, Row, RowQuery
 
 from ..timeline import TYPES, Interval, Timeline, caller
 from .lists import summary
-
-Query = Mapping[str, str]
+from .queries import Query, records, version
 
 STORY = 300
 EVENTS = 200
@@ -29,7 +24,7 @@ CHILDREN = 50
 
 
 async def run(journal: AsyncJournal, query: Query) -> object:
-    state = await journal.runs.get(query.get("id", ""), at=number(query, "at"))
+    state = await journal.runs.get(query.get("id", ""), at=version(query, "at"))
     children = await journal.runs.list(parent_id=state.id, limit=CHILDREN)
     return {"run": state, "children": children.map(summary)[::-1], "more": bool(children.cursor)}
 
@@ -37,16 +32,16 @@ async def run(journal: AsyncJournal, query: Query) -> object:
 async def story(journal: AsyncJournal, query: Query) -> object:
     """The records after a version, or else the last few hundred up to one."""
     core, run_id = journal.core, query.get("id", "")
-    if (after := number(query, "after")) is not None:
+    if (after := version(query, "after")) is not None:
         news = await journal.read(RUN.stream(run_id), after, limit=reading.PAGE)
         return {"records": list(map(_brief, news))}
-    rows = await attend(_latest(core, run_id, number(query, "upto") or 0), core.traits)
+    rows = await attend(_latest(core, run_id, version(query, "upto") or 0), core.traits)
     return {"records": list(map(_brief, reading.present(core, rows)))}
 
 
 async def events(journal: AsyncJournal, query: Query) -> object:
     stream = RUN.stream(query.get("id", ""))
-    return await journal.read(stream, number(query, "after") or 0, limit=EVENTS, raw=True)
+    return await journal.read(stream, version(query, "after") or 0, limit=EVENTS, raw=True)
 
 
 async def waterfall(journal: AsyncJournal, query: Query) -> object:
@@ -59,22 +54,6 @@ async def verify(journal: AsyncJournal, query: Query) -> object:
     return await attend(_verify(journal.core, top), journal.core.traits)
 
 
-def number(query: Query, name: str) -> int | None:
-    text = query.get(name)
-    if text is not None and not (text.isdecimal() and len(text) < 10):
-        raise InvalidValue(f"{name} must be the number of an event, not {text[:40]!r}.")
-    return None if text is None else int(text)
-
-
-async def records(core: Core, run: Run, types: tuple[str, ...]) -> AsyncIterator[Record]:
-    """Those of some types, up to the run's version."""
-    query = RowQuery(tenant=run.tenant, stream=run.stream, upto_version=run.version, types=types)
-    while rows := await core.store.read(replace(query, limit=reading.PAGE)):
-        for record in reading.present(core, rows):
-            yield record
-        query = replace(query, after_version=rows[-1].version)
-
-
 def _brief(record: Record) -> dict[str, object]:
     event = None if record.data is None else record.event
     place = {"version": record.version, "time": record.micros / 1000, "actor": record.actor}
@@ -82,7 +61,7 @@ def _brief(record: Record) -> dict[str, object]:
 
 
 async def _latest(core: Core, run_id: str, upto: int) -> Sequence[Row]:
-    """Deltas are left out once a reply has them all."""
+    """The last STORY steps. Deltas are no steps, and are left out once a reply has them all."""
     draft = await reading.require(core, RUN, run_id)
     stream, upto = draft.stream, min(upto, draft.version)
     kept: list[Row] = []
@@ -100,7 +79,7 @@ async def _latest(core: Core, run_id: str, upto: int) -> Sequence[Row]:
     return kept[::-1]
 
 
-async def _tree(core: Core, top: Run) -> list[Any]:
+async def _tree(core: Core, top: Run) -> list[RunDraft]:
     """The drafts of a run and all below it, oldest first."""
     family = await reading.listing(core, RUN, HeadQuery(root_id=top.root_id), None)
     return [one for one in reversed(family) if top.id in (one.id, *one.state.ancestors)]
@@ -115,14 +94,17 @@ async def _waterfall(core: Core, top: Run) -> list[object]:
     rows: list[object] = []
 
     async def draw(run: Run, depth: int) -> None:
-        times = [one.timestamp() * 1000 if one else None for one in (run.started_at, run.ended_at)]
-        place = {"run": run.id, "depth": depth, "start": times[0], "end": times[1]}
+        start, end = [
+            at.timestamp() * 1000 if at else None for at in (run.started_at, run.ended_at)
+        ]
+        place = {"run": run.id, "depth": depth, "start": start, "end": end}
         intervals = await _intervals(core, run)
-        if times[1] and intervals and (last := intervals[-1].last):
-            place["end"] = max(times[1], last.micros / 1000)  # Its last commit came after.
+        if end and intervals and (last := intervals[-1].last):
+            # `ended_at` is taken just before the commit that also ends the last call.
+            place["end"] = max(end, last.micros / 1000)
         rows.append(place | {"kind": "run", "name": run.agent, "error": run.error})
         for interval in intervals:
-            rows.append(_bar(interval, run, depth + 1, times[1]))
+            rows.append(_bar(interval, run, depth + 1, end))
             for child in below.pop((run.id, interval.key), []):
                 await draw(child, depth + 2)
         for key in [key for key in below if key[0] == run.id]:
@@ -159,6 +141,7 @@ def _bar(interval: Interval, run: Run, depth: int, run_end: float | None) -> dic
 async def _verify(core: Core, top: Run) -> object:
     checked, problems = 0, []
     for draft in await _tree(core, top):
+        assert draft.head
         try:
             checked += (await check(core.store, draft.head)).version
         except Damage as damage:

@@ -1,7 +1,7 @@
 """Who gets in, what they may ask for, and the headers that keep the page to itself."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from importlib import resources
 from pathlib import PurePath
 
@@ -17,9 +17,10 @@ from eventstore.journal import AsyncJournal
 from ..asgi import JournalSource, allows, journal_for
 from ..cli.output import plain
 from . import changes, lists, paths, runs, spending
+from .queries import Query
 
 Authorize = Callable[[Request], bool | Awaitable[bool]]
-Read = Callable[[AsyncJournal, Mapping[str, str]], Awaitable[object]]
+Read = Callable[[AsyncJournal, Query], Awaitable[object]]
 
 LARGEST_BODY = 2**20
 

@@ -1,9 +1,5 @@
 """Budgets, and how spending rose against each."""
 
-from collections.abc import Mapping
-
-from msgspec.structs import replace
-
 from eventstore import clock, reading
 from eventstore.budgets import events as e
 from eventstore.budgets.decisions import BUDGET
@@ -14,13 +10,15 @@ from eventstore.journal import AsyncJournal
 from eventstore.records import to_records
 from eventstore.store import RowQuery
 
+from .queries import Query, pages
+
 PAGE = 12
 POINTS = 300
 
 _TYPES = tuple(str(kind.__tag__) for kind in (e.Opened, e.Changed, e.Renewed, e.Spent))
 
 
-async def budgets(journal: AsyncJournal, query: Mapping[str, str]) -> object:
+async def budgets(journal: AsyncJournal, query: Query) -> object:
     of_runs = query.get("of") == "runs"
     page = await journal.budgets.list(runs=of_runs, limit=PAGE, after=query.get("after"))
     items = [
@@ -30,7 +28,7 @@ async def budgets(journal: AsyncJournal, query: Mapping[str, str]) -> object:
     return {"items": items, "cursor": page.cursor}
 
 
-async def spending(journal: AsyncJournal, query: Mapping[str, str]) -> object:
+async def spending(journal: AsyncJournal, query: Query) -> object:
     return await attend(_points(journal.core, query.get("id", "")), journal.core.traits)
 
 
@@ -39,17 +37,18 @@ async def _points(core: Core, account_id: str) -> list[object]:
     draft = await reading.require(core, BUDGET, account_id)
     assert draft.head
     step = max(1, (draft.head.updated - draft.head.created) // POINTS)
-    query = RowQuery(tenant=draft.tenant, stream=draft.stream, types=_TYPES, limit=reading.PAGE)
+    query = RowQuery(tenant=draft.tenant, stream=draft.stream, types=_TYPES)
     account, stretch = Account(), 0
+    # Of the spending in one step of time, only the last is kept. Any other event, such as a
+    # renewal, begins a new stretch, so the point before it is never replaced.
     points: dict[tuple[int, int, bool], tuple[int, Account]] = {}
-    while rows := await core.store.read(query):
+    async for rows in pages(core, query):
         for record in to_records(rows):
             if isinstance(event := record.event, e.BudgetEvent):
                 account, micros = evolve(account, event), clock.to_micros(event.at)
                 is_spending = isinstance(event, e.Spent)
                 stretch += not is_spending
                 points[stretch, micros // step, is_spending] = micros, account
-        query = replace(query, after_version=rows[-1].version)
     return [{"time": micros / 1000, "meters": _meters(one)} for micros, one in points.values()]
 
 

@@ -9,9 +9,8 @@ from eventstore.appending import Append
 from eventstore.errors import Conflict
 from eventstore.store import Head, HeadMoved, HeadQuery, RowQuery, Transaction, Write
 
-from ..checks import check, equal, raises
+from ..checks import Abort, check, equal, raises
 from ..rigs import Rig
-from .overlap import Abort
 from .support import (
     SUITE,
     TIME,

@@ -6,9 +6,9 @@ from typing import Any
 from eventstore.journal import AsyncJournal
 from eventstore.store import Head, HeadQuery, Mark, Transaction
 
-from ..checks import equal
+from ..checks import Abort, equal
 from ..rigs import Rig
-from .overlap import Abort, Overlap
+from .overlap import Overlap
 from .support import SUITE, TIME, create, fed, find, notes, read, values, write
 
 

@@ -17,16 +17,12 @@ from eventstore.driving import attend
 from eventstore.journal import AsyncJournal
 from eventstore.store import Transaction
 
-from ..checks import together
+from ..checks import Abort, together
 from ..rigs import Rig
 
 T = TypeVar("T")
 
 _CHANCE = 0.3
-
-
-class Abort(Exception):
-    """Raised in a transaction to roll it back."""
 
 
 class Overlap:

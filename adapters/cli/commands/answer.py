@@ -3,16 +3,17 @@
 import click
 
 from eventstore.errors import Refused, UsageError
-from eventstore.runs.fold import Run
 from eventstore.runs.pending import Answer, Approve, Deny, Result
+from eventstore.runs.state import Run
 
-from .. import output, waiting
-from ..confirming import confirm, yes_option
+from .. import output
 from ..defining import subcommand
 from ..ids import resolve
-from ..narrator import question
 from ..options import Options
 from ..parameters import json_value
+from ..reporting import advise
+from ..story.steps import question
+from ..terminal import confirm, yes_option
 
 
 @subcommand(
@@ -53,7 +54,7 @@ def command(
             run = journal.runs.answer(run.id, pending_id, given)
             said = f"Answered {pending_id} as {journal.core.actor}. Run {run.id} is {run.status}."
     output.result(options.json, run, said)
-    waiting.advise(options, run)
+    advise(options, run)
 
 
 def _answer(approve: bool, deny: bool, result: str | None, reason: str) -> Answer | None:

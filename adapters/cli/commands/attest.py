@@ -1,8 +1,9 @@
 """`eventstore attest`."""
 
-from .. import output, upkeep
+from .. import output
 from ..defining import subcommand
 from ..options import Options
+from ..output import count
 
 
 @subcommand(example="eventstore attest > monday.json")
@@ -15,4 +16,4 @@ def command(options: Options) -> None:
     with options.open(known_tenant=True) as journal:
         attestation = journal.attest()
     output.data(attestation)
-    output.note(f"Signed {upkeep.count(attestation.events, 'event')} as {attestation.public_key}")
+    output.note(f"Signed {count(attestation.events, 'event')} as {attestation.public_key}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 import msgspec
@@ -12,20 +12,18 @@ from eventstore.boards.cards import LISTS, Card
 from eventstore.errors import InvalidValue, NotFound
 
 from .. import output
-from ..confirming import confirm, yes_option
 from ..defining import subgroup
 from ..options import Options
+from ..parameters import combined, reveal_option
+from ..terminal import confirm, yes_option
 
 if TYPE_CHECKING:
     from eventstore.api import Sync
     from eventstore.boards.api import Board
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 thread_argument = click.argument("thread")
 card_argument = click.argument("card")
 at_option = click.option("--at", type=click.IntRange(0), metavar="VERSION", help="As it was then.")
-reveal_option = click.option("--reveal", is_flag=True, help="Show secrets. It needs the key.")
 reason_option = click.option("--reason", help="Why. It is added to the notes.")
 
 _FIELD_OPTIONS = {
@@ -42,11 +40,12 @@ _FIELD_OPTIONS = {
 }
 
 
-def field_options(function: F) -> F:
-    for flag, name in reversed(_FIELD_OPTIONS.items()):
-        help = f"Sets {files.JSON_NAMES[name]}.{' May be repeated.' if name in LISTS else ''}"
-        function = click.option(flag, name, multiple=name in LISTS, help=help)(function)
-    return function
+def _field_option(flag: str, name: str) -> Callable[[Any], Any]:
+    help = f"Sets {files.JSON_NAMES[name]}.{' May be repeated.' if name in LISTS else ''}"
+    return click.option(flag, name, multiple=name in LISTS, help=help)
+
+
+field_options = combined(*[_field_option(flag, name) for flag, name in _FIELD_OPTIONS.items()])
 
 
 @subgroup(example='eventstore board add t1 "Write the report"\neventstore board show t1')
@@ -205,6 +204,7 @@ def import_(options: Options, file: BinaryIO, thread: str | None, replace: bool)
 def _board(
     options: Options, thread: str, create: bool = False, acting: bool = False
 ) -> Iterator["Board[Sync]"]:
+    """Only with `create` may the thread have no board yet."""
     with options.open(acting=acting) as journal:
         board = journal.board(thread)
         if not (create or journal.read(board.stream, limit=1)):
@@ -223,5 +223,4 @@ def _print(options: Options, thread: str, cards: Sequence[Card], if_none: str = 
             {"threadId": thread, "cards": list(map(files.write_card, cards)), "markdown": text}
         )
         return
-    for line in (text if cards else if_none or text).split("\n"):
-        output.line(line)
+    output.lines((text if cards else if_none or text).split("\n"))

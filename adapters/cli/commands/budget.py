@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec.structs import asdict
@@ -16,16 +16,16 @@ from .. import output
 from ..defining import subgroup
 from ..ids import resolve
 from ..options import Options
+from ..parameters import combined, paging_options
 
 if TYPE_CHECKING:
     from eventstore.journal import Journal
 
-F = TypeVar("F", bound=Callable[..., None])
-
-
-def _account(function: F) -> F:
-    run = click.option("--run", metavar="RUN", help="A run's account, in place of a name.")
-    return click.argument("name", required=False)(run(function))
+_account = combined(
+    click.argument("name", required=False),
+    click.option("--run", metavar="RUN", help="A run's account, in place of a name."),
+)
+_FIGURES = ["LIMIT", "ALLOWED", "SPENT", "HELD", "LEFT"]
 
 
 class _OrNone(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -39,21 +39,27 @@ class _OrNone(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         return text if text == "none" else self._kind.convert(text.removeprefix("$"), param, ctx)
 
 
-def _terms(function: F) -> F:
-    exhausted = click.Choice(["stop", "pause"], case_sensitive=False)
-    options = {
-        "usd": (_OrNone(click.STRING, "dollars"), "Limit on money, such as 12.50."),
-        **{
-            name: (_OrNone(click.IntRange(0), "n"), f"Limit on {name.replace('_', ' ')}.")
-            for name in LIMITS[1:]
-        },
-        "period": (_OrNone(click.Choice(["day", "month"]), "day|month"), "When it renews, in UTC."),
-        "warn_at": (_OrNone(click.FLOAT, "fraction"), "When to warn. At first: 0.8."),
-        "on_exhausted": (exhausted, "What a run does when too little is left. At first: stop."),
-    }
-    for name, (kind, help) in reversed(options.items()):
-        function = click.option(f"--{name.replace('_', '-')}", type=kind, help=help)(function)
-    return function
+def _term(name: str, kind: Any, help: str) -> Callable[[Any], Any]:
+    return click.option(f"--{name.replace('_', '-')}", type=kind, help=help)
+
+
+_terms = combined(
+    _term("usd", _OrNone(click.STRING, "dollars"), "Limit on money, such as 12.50."),
+    *[
+        _term(name, _OrNone(click.IntRange(0), "n"), f"Limit on {name.replace('_', ' ')}.")
+        for name in LIMITS
+        if name != "usd"
+    ],
+    _term(
+        "period", _OrNone(click.Choice(["day", "month"]), "day|month"), "When it renews, in UTC."
+    ),
+    _term("warn_at", _OrNone(click.FLOAT, "fraction"), "When to warn. At first: 0.8."),
+    _term(
+        "on_exhausted",
+        click.Choice(["stop", "pause"], case_sensitive=False),
+        "What a run does when too little is left. At first: stop.",
+    ),
+)
 
 
 @subgroup(example="eventstore budget open team --usd 10 --period month\neventstore budget list")
@@ -64,8 +70,7 @@ def command() -> None:
 @command.command("list", example="eventstore budget list\neventstore budget list --runs")
 @click.option("--runs", is_flag=True, help="The accounts of runs, in place of the named ones.")
 @click.option("--thread", "thread_id", metavar="ID", help="The accounts of this thread's runs.")
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, help="To a page. Default: 50.")
-@click.option("--after", metavar="CURSOR", help="Go on from the page before.")
+@paging_options
 def list_(options: Options, **filters: Any) -> None:
     """List accounts, newest first."""
     with options.open() as journal:
@@ -77,23 +82,14 @@ def list_(options: Options, **filters: Any) -> None:
         output.note("No budgets match. Open one with `eventstore budget open`, or try --runs.")
         return
     output.table(
+        ["RUN" if accounts[0].run_id else "BUDGET", "PERIOD", *_FIGURES],
         [
-            "RUN" if accounts[0].run_id else "BUDGET",
-            "PERIOD",
-            "LIMIT",
-            "ALLOWED",
-            "SPENT",
-            "HELD",
-            "LEFT",
-        ],
-        [
-            [one.run_id or one.id, one.budget.period, *_row(one, name)[:5]]
+            [one.run_id or one.id, one.budget.period, *_row(one, name)[: len(_FIGURES)]]
             for one in accounts
             for name in one.budget.limits or ["usd"]
         ],
     )
-    if accounts.cursor:
-        output.note(f"There are more. Add: --after {accounts.cursor}")
+    output.next_page(accounts.cursor)
 
 
 @command.command("show", example="eventstore budget show team\neventstore budget show --run r1")
@@ -111,7 +107,7 @@ def show(options: Options, name: str | None, run: str | None, at: int | None) ->
     "--after", type=click.IntRange(0), default=0, metavar="VERSION", help="Only later events."
 )
 def history(options: Options, name: str | None, run: str | None, after: int) -> None:
-    """Print an account's events, one to a line."""
+    """Print an account's events, one to a line, in JSON too."""
     with options.open() as journal:
         run = _run_id(journal, name, run)
         while records := journal.budgets.history(name, run=run, after=after, limit=1000):
@@ -175,8 +171,7 @@ def _show(options: Options, account: Account) -> None:
         }
     )
     output.line()
-    headings = ["LIMIT", "ALLOWED", "SPENT", "HELD", "LEFT", "SPENT AS ESTIMATE"]
-    output.table(headings, [_row(account, name) for name in LIMITS])
+    output.table([*_FIGURES, "SPENT AS ESTIMATE"], [_row(account, name) for name in LIMITS])
 
 
 def _row(account: Account, name: str) -> list[object]:

@@ -3,10 +3,10 @@
 import click
 
 from .. import output
-from ..confirming import confirm, yes_option
 from ..defining import subcommand
 from ..ids import resolve
 from ..options import Options
+from ..terminal import confirm, yes_option
 
 
 @subcommand(

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .. import exits, output, upkeep
-from ..confirming import confirm, yes_option
+from .. import exits, output, terminal
 from ..defining import subcommand
 from ..options import Options
+from ..output import count
 from ..parameters import when
-from ..upkeep import count
 
 if TYPE_CHECKING:
     from eventstore.retention.compacting import Compaction, Keep
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 )
 @click.option("--all-tenants", is_flag=True, help="Every tenant's work, and not only one's.")
 @click.option("--dry-run", is_flag=True, help="Only say what would go.")
-@yes_option
+@terminal.yes_option
 def command(
     options: Options, before: datetime, keep: "Keep", all_tenants: bool, dry_run: bool, yes: bool
 ) -> None:
@@ -40,11 +39,11 @@ def command(
         journal = opened.all_tenants() if all_tenants else opened
 
         def compact(dry_run: bool) -> "Compaction":
-            with upkeep.progress("Looking" if dry_run else "Compacting") as progress:
+            with terminal.progress("Looking" if dry_run else "Compacting") as progress:
                 return journal.compact(before, keep=keep, dry_run=dry_run, progress=progress)
 
         if not (dry_run or yes) and (plan := compact(dry_run=True)).streams:
-            confirm(f"Drop {_amount(plan, keep)} for good?", yes)
+            terminal.confirm(f"Drop {_amount(plan, keep)} for good?", yes)
         done = compact(dry_run)
     verb = "Would drop" if dry_run else "Dropped"
     output.result(options.json, done, f"{verb} {_amount(done, keep)}.")

@@ -64,8 +64,7 @@ def command(
         for suite, capabilities in chosen:
             reports.append(report := suite.run(made, only=capabilities, timeout=timeout or TIMEOUT))
             if not options.json:
-                for line in str(report).split("\n"):
-                    output.line(hide_passwords(line))
+                output.lines(map(hide_passwords, str(report).split("\n")))
     ok = all(report.ok for report in reports)
     if options.json:
         output.data({"ok": ok, "suites": [_plain(report) for report in reports]})

@@ -14,7 +14,7 @@ from eventstore.usage import Usage, dollars
 
 from .. import output
 from ..defining import subcommand
-from ..ids import resolve
+from ..ids import resolve_runs
 from ..options import Options
 from ..parameters import when
 
@@ -45,9 +45,7 @@ def command(options: Options, by: tuple[Any, ...], as_csv: bool, **filters: Any)
         raise UsageError("Give either --csv or --json, not both.")
     by = tuple(dict.fromkeys(by))
     with options.open() as journal:
-        for name in ("run_id", "root_id"):
-            if filters[name] is not None:
-                filters[name] = resolve(journal, "run", filters[name])
+        filters = resolve_runs(journal, filters)
         totals = journal.budgets.totals(by, **filters)
     whole = sum(totals.values(), Total())
     if options.json:

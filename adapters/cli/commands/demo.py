@@ -9,7 +9,7 @@ from eventstore.runs.pending import Approve
 from .. import output
 from ..defining import subcommand
 from ..options import Options
-from ..story import Story
+from ..story.telling import Story
 from .replay import print_report
 
 

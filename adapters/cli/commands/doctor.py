@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from eventstore.harness.registry.registry import Registry
     from eventstore.harness.registry.snapshot import RegistrySnapshot
 
-    from ...health import Check
+    from ...health import Check, Status
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
@@ -84,8 +84,8 @@ async def _examine(
         checks += await check_health(registry, offline=offline)
     snapshot = registry.snapshot()
     for one in snapshot.problems:
-        status = "warn" if one.kind == "shadowed" else "fail"
-        checks.append(Check(one.id, one.kind, status, one.message))  # type: ignore[arg-type]
+        status: Status = "warn" if one.kind == "shadowed" else "fail"
+        checks.append(Check(one.id, one.kind, status, one.message))
     for part in snapshot.components:
         for name, why in part.details.get("hidden_tools", {}).items():
             checks.append(Check(part.id, "tools", "warn", f"{name} is hidden by default. {why}"))

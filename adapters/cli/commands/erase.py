@@ -9,11 +9,11 @@ from eventstore.errors import NotFound, UsageError
 from eventstore.runs.fold import RUN
 from eventstore.store import RowQuery
 
-from .. import output, upkeep
-from ..confirming import confirm, yes_option
+from .. import output, terminal
 from ..defining import subcommand
+from ..loading import app_option
 from ..options import Options
-from ..upkeep import count
+from ..output import count
 
 if TYPE_CHECKING:
     from eventstore.journal import Journal
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 @click.option("--run", "run_id", metavar="ID", help="This run and all below it. Give the whole id.")
 @click.option("--everything", is_flag=True, help="All of the tenant that --tenant names.")
 @click.option("--dry-run", is_flag=True, help="Only say what would go.")
-@upkeep.app_option
-@yes_option
+@app_option
+@terminal.yes_option
 def command(
     options: Options, everything: bool, dry_run: bool, yes: bool, **what: str | None
 ) -> None:
@@ -48,11 +48,11 @@ def command(
     with options.open(known_tenant=True) as journal:
 
         def erase(dry_run: bool) -> "Receipt":
-            with upkeep.progress("Looking" if dry_run else "Erasing") as progress:
+            with terminal.progress("Looking" if dry_run else "Erasing") as progress:
                 return journal.erase(**what, dry_run=dry_run, progress=progress)
 
         if not (dry_run or yes) and (plan := erase(dry_run=True)).streams:
-            confirm(f"Erase {_amount(plan)} for good?", yes)
+            terminal.confirm(f"Erase {_amount(plan)} for good?", yes)
         receipt = erase(dry_run)
         if not (receipt.streams or everything):
             _require_erased(journal, **what)

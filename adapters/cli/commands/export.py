@@ -4,11 +4,11 @@ import click
 
 from eventstore.errors import UsageError
 
-from .. import output, upkeep
+from .. import output, terminal
 from ..defining import subcommand
 from ..ids import resolve
 from ..options import Options
-from ..upkeep import count
+from ..output import count
 
 
 @subcommand(
@@ -30,7 +30,7 @@ def command(
 
     if all_tenants and not (run_id is None and thread_id is None):
         raise UsageError("A run or a thread is of one tenant. Leave out --all-tenants.")
-    with options.open(known_tenant=True) as journal, upkeep.progress("Exporting") as progress:
+    with options.open(known_tenant=True) as journal, terminal.progress("Exporting") as progress:
         if run_id is not None:
             run_id = resolve(journal, "run", run_id)
         source = journal.all_tenants() if all_tenants else journal

@@ -4,10 +4,11 @@ import click
 
 from eventstore.errors import UsageError
 
-from .. import output, waiting
+from .. import output
 from ..defining import subcommand
 from ..ids import resolve
 from ..options import Options
+from ..reporting import advise
 
 
 @subcommand(example="eventstore fork 3f9a --turn 2\neventstore fork 3f9a --at 12 --id second-try")
@@ -27,4 +28,4 @@ def command(
     with options.open(acting=True) as journal:
         run = journal.runs.fork(resolve(journal, "run", run_id), turn=turn, at=at, id=id)
     output.result(options.json, run, f"Run {run.id} is {run.status}, a fork of {run.forked_from}.")
-    waiting.advise(options, run)
+    advise(options, run)

@@ -2,16 +2,18 @@
 
 import click
 
-from .. import output, upkeep
+from .. import output, terminal
 from ..defining import subcommand
+from ..loading import app_option
 from ..options import Options
-from ..upkeep import count
+from ..output import count
+from ..parameters import public_key_option
 
 
 @subcommand(example="eventstore import all.jsonl --db postgresql://app@localhost/shop")
 @click.argument("path", metavar="FILE", type=click.Path(readable=False))
-@upkeep.public_key_option
-@upkeep.app_option
+@public_key_option
+@app_option
 def command(options: Options, path: str, public_key: str | None) -> None:
     """Load a bundle, with its hashes.
 
@@ -29,7 +31,7 @@ def command(options: Options, path: str, public_key: str | None) -> None:
     with (
         bundles.reading(path) as file,
         options.open(create=True) as journal,
-        upkeep.progress("Importing") as progress,
+        terminal.progress("Importing") as progress,
     ):
         done = journal.import_(file, public_key=public_key, progress=progress)
     output.result(

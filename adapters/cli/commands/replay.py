@@ -43,4 +43,4 @@ def print_report(report: "ReplayReport") -> None:
     verdict, _, difference = str(report).partition("\n")
     output.line(verdict, fg="green" if report.ok else "red")
     if difference:
-        output.quote(difference)
+        output.lines(output.quoted(difference))

@@ -8,14 +8,14 @@ import click
 from eventstore.driving import attend
 from eventstore.feed import POLL_SECONDS, Reader
 from eventstore.reading import PAGE
-from eventstore.runs.fold import Run, RunStatus
+from eventstore.runs.state import Run, RunStatus
 
 from .. import output
 from ..agents import agent_options, named_agent
 from ..defining import subcommand
 from ..ids import resolve
 from ..options import Options
-from ..running import Reporter
+from ..reporting import Reporter
 
 if TYPE_CHECKING:
     from eventstore.harness.running.runnable import Runnable

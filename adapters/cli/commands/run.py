@@ -7,13 +7,13 @@ import anyio
 import click
 
 from eventstore.errors import InvalidValue
-from eventstore.runs.fold import Run
+from eventstore.runs.state import Run
 
 from ..agents import agent_options, named_agent
 from ..defining import subcommand
 from ..options import Options
-from ..parameters import check_names, json_value, pairs
-from ..running import Reporter
+from ..parameters import check_names, json_value, label_option
+from ..reporting import Reporter
 
 if TYPE_CHECKING:
     from eventstore.harness.running.runnable import Runnable, RunOptions
@@ -28,9 +28,7 @@ if TYPE_CHECKING:
 @agent_options
 @click.option("--id", "run_id", metavar="ID", help="The run's id. Default: a random one.")
 @click.option("--thread", "thread_id", metavar="ID", help="The thread that it belongs to.")
-@click.option(
-    "--label", "labels", metavar="KEY=VALUE", multiple=True, callback=pairs, help="May be repeated."
-)
+@label_option()
 @click.option("--budget", "budgets", metavar="NAME", multiple=True, help="May be repeated.")
 def command(
     options: Options,

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from eventstore.runs.fold import RunStatus
+from eventstore.runs.state import RunStatus
 
 from .. import output
 from ..defining import subcommand
-from ..ids import resolve
+from ..ids import resolve_runs
 from ..options import Options
-from ..parameters import pairs, when
+from ..parameters import label_option, paging_options, when
 
 
 @subcommand(example="eventstore runs --status failed --since 7d\neventstore runs --label order=7")
@@ -25,19 +25,14 @@ from ..parameters import pairs, when
 @click.option("--thread", "thread_id", metavar="ID", help="Only this thread's runs.")
 @click.option("--root", "root_id", metavar="RUN", help="Only this run and all below it.")
 @click.option("--parent", "parent_id", metavar="RUN", help="Only this run's children.")
-@click.option(
-    "--label", "labels", metavar="KEY=VALUE", multiple=True, callback=pairs, help="May be repeated."
-)
+@label_option()
 @click.option("--since", type=when, help="Begun at or after this: 2027-01-02, 7d, yesterday.")
 @click.option("--until", type=when, help="Begun before this.")
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, help="Runs a page. Default: 50.")
-@click.option("--after", metavar="CURSOR", help="Go on from the page before.")
+@paging_options
 def command(options: Options, status: tuple[str, ...], **filters: Any) -> None:
     """List runs, newest first."""
     with options.open() as journal:
-        for name in ("root_id", "parent_id"):
-            if filters[name] is not None:
-                filters[name] = resolve(journal, "run", filters[name])
+        filters = resolve_runs(journal, filters)
         runs = journal.runs.list(status=status or None, **filters)
     if options.json:
         output.data({"runs": runs, "cursor": runs.cursor})
@@ -52,5 +47,4 @@ def command(options: Options, status: tuple[str, ...], **filters: Any) -> None:
             for r in runs
         ],
     )
-    if runs.cursor:
-        output.note(f"There are more. Add: --after {runs.cursor}")
+    output.next_page(runs.cursor)

@@ -6,16 +6,17 @@ import click
 
 from eventstore.errors import ContentDropped, NotFound, UsageError
 from eventstore.messages import Message
-from eventstore.runs.fold import Run
+from eventstore.records import Record
+from eventstore.runs.state import Run
 
-from .. import output, waiting
+from .. import output
 from ..defining import subcommand
 from ..ids import resolve
-from ..narrator import labels as as_text
 from ..options import Options
-from ..parameters import pairs
-from ..records import print_record
-from ..story import Story
+from ..parameters import label_option, reveal_option
+from ..reporting import advise
+from ..story.steps import labels as as_text
+from ..story.telling import Story
 
 if TYPE_CHECKING:
     from eventstore.journal import Journal
@@ -26,17 +27,10 @@ if TYPE_CHECKING:
     "eventstore show 3f9a --at 12 --events"
 )
 @click.argument("run_id", metavar="[RUN]", required=False)
-@click.option(
-    "--label",
-    "labels",
-    metavar="KEY=VALUE",
-    multiple=True,
-    callback=pairs,
-    help="In place of RUN: each run tree in which a run has these labels.",
-)
+@label_option("In place of RUN: each run tree in which a run has these labels.")
 @click.option("--at", type=int, metavar="VERSION", help="As it stood after this event.")
 @click.option("--events", is_flag=True, help="Every event as it is stored, one to a line.")
-@click.option("--reveal", is_flag=True, help="Show what redaction masked. It needs the key.")
+@reveal_option
 def command(
     options: Options,
     run_id: str | None,
@@ -59,15 +53,14 @@ def command(
             if options.json:
                 documents.append(_document(journal, run, at is not None, events, reveal))
             elif events:
-                for record in journal.read(run.stream, 0, reveal, limit=run.version, raw=True):
-                    print_record(record)
+                output.lines(map(output.record_line, _records(journal, run, reveal)))
             else:
                 if index:
                     output.line()
                 Story(journal, run, reveal, past=at is not None).print()
                 if at is None and run.pending:
                     output.note("")
-                    waiting.advise(options, run)
+                    advise(options, run)
     if options.json:
         output.data({"runs": documents} if labels else documents[0])
 
@@ -86,18 +79,22 @@ def _document(
     journal: "Journal", run: Run, past: bool, events: bool, reveal: bool
 ) -> dict[str, object]:
     if events:
-        records = journal.read(run.stream, 0, reveal, limit=run.version, raw=True)
-        return {"run": run, "records": records}
+        return {"run": run, "records": _records(journal, run, reveal)}
     return {
         "run": run,
-        "transcript": _transcript(journal, run, reveal),
+        "transcript": _transcript(journal, run, past, reveal),
         "answers": Story(journal, run, reveal, past).answers,
     }
 
 
-def _transcript(journal: "Journal", run: Run, reveal: bool) -> list[Message] | None:
+def _records(journal: "Journal", run: Run, reveal: bool) -> list[Record]:
+    return journal.read(run.stream, reveal=reveal, limit=run.version, raw=True)
+
+
+def _transcript(journal: "Journal", run: Run, past: bool, reveal: bool) -> list[Message] | None:
     """None if it was compacted or erased. The rest of the run can still be shown."""
+    at = run.version if past or run.active else None  # To name a version costs a fold of the run.
     try:
-        return journal.runs.transcript(run.id, at=run.version, reveal=reveal)
+        return journal.runs.transcript(run.id, at=at, reveal=reveal)
     except ContentDropped:
         return None

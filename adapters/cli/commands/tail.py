@@ -13,15 +13,14 @@ from eventstore.views import VIEWS
 
 from .. import output
 from ..defining import subcommand
-from ..ids import resolve
+from ..ids import resolve_runs
 from ..options import Options
 from ..parameters import when
-from ..records import print_record
-from ..streaming import TextStream
 
 if TYPE_CHECKING:
     from eventstore.journal import Journal
 
+# With none of these, it starts from now.
 _STARTS = ("run_id", "root_id", "thread_id", "since", "until")
 
 
@@ -47,9 +46,7 @@ def command(options: Options, after: str | None, no_follow: bool, **filters: Any
     as_text = filters["view"] == "text" and not options.json
     filters["types"] = filters["types"] or None
     with options.open() as journal:
-        for name in ("run_id", "root_id"):
-            if filters[name] is not None:
-                filters[name] = resolve(journal, "run", filters[name])
+        filters = resolve_runs(journal, filters)
         filters["raw"] = not as_text
         if no_follow or filters["until"]:
             records = _stored(journal, after, filters)
@@ -61,9 +58,12 @@ def command(options: Options, after: str | None, no_follow: bool, **filters: Any
             records = journal.follow(after, until_done=until_done, **filters)
         if as_text:
             _print_text(records)
-        else:
-            for record in records:
-                (output.data if options.json else print_record)(record)
+            return
+        for record in records:
+            if options.json:
+                output.data(record)
+            else:
+                output.line(output.record_line(record))
 
 
 def _stored(journal: "Journal", after: str | None, filters: dict[str, Any]) -> Iterator[Record]:
@@ -73,8 +73,8 @@ def _stored(journal: "Journal", after: str | None, filters: dict[str, Any]) -> I
 
 
 def _print_text(records: Iterable[Record]) -> None:
-    """As prose, under a heading whenever another model call has the word."""
-    text, speaker = TextStream(gutter=True), None
+    """As prose, under a heading whenever another model call begins to speak."""
+    text, speaker = output.TextStream(gutter=True), None
     for record in records:
         if isinstance(record.event, TextDelta):
             if speaker != (record.run_id, record.event.model_call_id):

@@ -9,11 +9,11 @@ from eventstore.errors import NotFound
 from eventstore.tasks.fold import Task, TaskStatus
 
 from .. import exits, output
-from ..confirming import confirm, yes_option
 from ..defining import subgroup
 from ..ids import resolve
 from ..options import Options
-from ..parameters import json_value, pairs, when
+from ..parameters import json_value, label_option, paging_options, reveal_option, when
+from ..terminal import confirm, yes_option
 
 _task_id = click.argument("task_id", metavar="TASK")
 _reason = click.option("--reason", default="", help="Why, for the task's history.")
@@ -36,13 +36,10 @@ def command() -> None:
 @click.option("--thread", "thread_id", metavar="ID", help="Only this thread's tasks.")
 @click.option("--root", "root_id", metavar="RUN", help="Only tasks anywhere below this run.")
 @click.option("--parent", "parent_id", metavar="RUN", help="Only this run's own tasks.")
-@click.option(
-    "--label", "labels", metavar="KEY=VALUE", multiple=True, callback=pairs, help="May be repeated."
-)
+@label_option()
 @click.option("--since", type=when, help="Spawned at or after this: 2027-01-02, 7d, yesterday.")
 @click.option("--until", type=when, help="Spawned before this.")
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, help="Page size. Default: 50.")
-@click.option("--after", metavar="CURSOR", help="Go on from the page before.")
+@paging_options
 def list_(options: Options, status: tuple[str, ...], kind: tuple[str, ...], **filters: Any) -> None:
     """List tasks, newest first."""
     with options.open() as journal:
@@ -57,8 +54,7 @@ def list_(options: Options, status: tuple[str, ...], kind: tuple[str, ...], **fi
             ["TASK", "KIND", "STATUS", "SPAWNED", "WORKER", "FAILURES"],
             [[t.id, t.kind, t.status, t.created_at, t.worker, t.failures] for t in tasks],
         )
-        if tasks.cursor:
-            output.note(f"There are more. Add: --after {tasks.cursor}")
+        output.next_page(tasks.cursor)
     else:
         output.note("No tasks match. Check the filters, --db and --tenant.")
 
@@ -66,7 +62,7 @@ def list_(options: Options, status: tuple[str, ...], kind: tuple[str, ...], **fi
 @command.command("show", example="eventstore tasks show t1")
 @_task_id
 @click.option("--at", type=click.IntRange(1), metavar="VERSION", help="As it was at this version.")
-@click.option("--reveal", is_flag=True, help="Show what redaction masked. It needs the key.")
+@reveal_option
 def show(options: Options, task_id: str, at: int | None, reveal: bool) -> None:
     """Show a task and its history."""
     with options.open() as journal:

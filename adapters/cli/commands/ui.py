@@ -1,6 +1,5 @@
 """`eventstore ui`."""
 
-import getpass
 import secrets
 import socket
 import webbrowser
@@ -32,9 +31,7 @@ def command(options: Options, port: int, opens: bool, allow_changes: bool) -> No
 
     from ...viewer.local import local_app
 
-    with options.open() as journal, _listen(port) as listener:
-        if allow_changes:
-            journal = journal.scoped(actor=options.actor or getpass.getuser())
+    with options.open(acting=allow_changes) as journal, _listen(port) as listener:
         token = secrets.token_urlsafe(24)
         app = local_app(journal, token, allow_changes)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"

@@ -5,10 +5,12 @@ from typing import IO
 import click
 import msgspec
 
-from .. import exits, output, upkeep
+from .. import exits, output, terminal
 from ..defining import subcommand
+from ..loading import app_option, ask_for_app
 from ..options import Options
-from ..upkeep import count
+from ..output import count
+from ..parameters import public_key_option
 
 
 @subcommand(
@@ -21,8 +23,8 @@ from ..upkeep import count
     type=click.File(encoding="utf-8-sig", errors="replace"),
     help="A file from `eventstore attest`.",
 )
-@upkeep.public_key_option
-@upkeep.app_option
+@public_key_option
+@app_option
 def command(options: Options, attestation: IO[str] | None, public_key: str | None) -> None:
     """Check that nothing stored has been changed.
 
@@ -31,7 +33,7 @@ def command(options: Options, attestation: IO[str] | None, public_key: str | Non
     signed = attestation.read() if attestation else None
     with (
         options.open(known_tenant=signed is None) as journal,  # An attestation tells of a loss.
-        upkeep.progress("Verifying") as progress,
+        terminal.progress("Verifying") as progress,
     ):
         report = journal.verify(signed, public_key=public_key, progress=progress)
     if options.json:
@@ -53,6 +55,6 @@ def command(options: Options, attestation: IO[str] | None, public_key: str | Non
                 else f"The trusted key vouches for {count(report.attested, 'event')}."
             )
         if report.unknown_kinds:
-            output.line(f"Some states were not checked. {upkeep.unknown(report.unknown_kinds)}")
+            output.line(f"Some states were not checked. {ask_for_app(report.unknown_kinds)}")
     if not report.ok:
         exits.leave(exits.FAILED)

@@ -2,7 +2,8 @@
 
 import logging
 import signal
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import anyio
@@ -39,7 +40,8 @@ def command(
 
     An OBJECT is an es.Worker, an agent, a graph, a list of these, or a function, sync or async,
     that returns one. A Worker brings its own journal and settings; the options are for the rest.
-    SIGTERM or Ctrl-C drains the worker, and a second one ends the wait.
+    SIGTERM or Ctrl-C drains the worker, and a second one ends the wait. The log goes to stderr,
+    or with --json to stdout, as one document to a line.
     """
     given = {name: value for name, value in settings.items() if value is not None}
     if all_tenants and options.tenant is not None:
@@ -59,7 +61,7 @@ def command(
                 workers.append(Worker(journal, agents, **given))
             elif given or all_tenants or options != Options(json=options.json):
                 raise UsageError("A Worker brings its own journal and settings. Set them in code.")
-            _show_log(stack)
+            _show_log(stack, options.json)
             await _serve_all(workers, until_idle, stack)
 
     anyio.run(serve)
@@ -77,17 +79,27 @@ async def _serve_all(workers: list["Worker"], until_idle: bool, stack: ExitStack
             tasks.start_soon(lambda one: one.serve(until_idle=until_idle), worker)
 
 
-class _Notes(logging.Handler):
+class _Log(logging.Handler):
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+
     def emit(self, record: logging.LogRecord) -> None:
-        output.note(hide_passwords(record.getMessage()))
+        message = hide_passwords(record.getMessage())
+        with suppress(BrokenPipeError):  # Work goes on, though nobody reads of it any more.
+            if self._as_json:
+                time = datetime.fromtimestamp(record.created, UTC)
+                output.data({"time": time, "level": record.levelname.lower(), "message": message})
+            else:
+                output.note(message)
 
 
-def _show_log(stack: ExitStack) -> None:
-    """Unless the application has set up logging of its own."""
+def _show_log(stack: ExitStack, as_json: bool) -> None:
+    """Without --json, an application that has set up logging of its own keeps to that."""
     from eventstore.harness.workers.logs import log
 
-    if not log.hasHandlers():
-        log.addHandler(notes := _Notes())
-        stack.callback(log.removeHandler, notes)
+    if as_json or not log.hasHandlers():
+        log.addHandler(handler := _Log(as_json))
+        stack.callback(log.removeHandler, handler)
         stack.callback(log.setLevel, log.level)
         log.setLevel(logging.INFO)

@@ -10,9 +10,9 @@ from eventstore.retention.events import Erased, Trimmed, is_disposable
 from eventstore.runs import events as e
 from eventstore.runs.pending import Approve, Deny, Pending, Result
 
+from ..output import cell, dollars
 from .graph_steps import of_graph
-from .output import cell, dollars
-from .steps import UNTOLD, Quotes, Step, present, tokens
+from .steps import UNTOLD, Quotes, Step, filled, labels, question, tokens
 
 _OUTCOMES = {
     "replace": "replaced the result",
@@ -29,16 +29,16 @@ class Narrator:
 
     def __init__(self) -> None:
         self.asked: dict[str, Pending] = {}
-        self._unanswered: dict[str, list[e.Delta]] = {}
+        self._awaited: dict[str, list[e.Delta]] = {}
         self._tools: dict[str, str] = {}
-        self._answer: str | None = None
+        self._last_text: str | None = None
         self._owner: str | None = None
 
     def tell(self, record: Record) -> Step | None:
         event = record.event
         if is_disposable(record.type):
             if isinstance(event, e.TextDelta | e.ReasoningDelta):  # A reply has it, if one comes.
-                self._unanswered.setdefault(event.model_call_id, []).append(event)
+                self._awaited.setdefault(event.model_call_id, []).append(event)
             return None
         if isinstance(event, Dropped):
             return Step(f"{record.type} (its content was compacted or erased)")
@@ -48,19 +48,20 @@ class Narrator:
             return Step(
                 f"{verb}: the content of {gone:,} events is gone", (), "yellow", record.actor
             )
-        own = (self._of_run, self._of_control, self._of_model, self._of_tool)
+        own = (self._of_model, self._of_tool, self._of_run, self._of_control)  # Commonest first.
         for teller in (*own, of_graph, _of_budget):
             if step := teller(event):
                 return None if step is UNTOLD else step
         return Step(record.type, (("", cell(event)),))
 
     def loose_ends(self) -> list[Step]:
+        """What was begun and, after the last record, has still not been told."""
         return [
             Step(f"Model call {call_id} has no whole reply", _arrived(deltas), "yellow")
-            for call_id, deltas in self._unanswered.items()
+            for call_id, deltas in self._awaited.items()
         ]
 
-    def subject(self, pending_id: str) -> str:
+    def _subject(self, pending_id: str) -> str:
         """What an answer was about."""
         pending = self.asked.get(pending_id)
         return f"{pending.tool} [{pending.call_id}]" if pending and pending.tool else pending_id
@@ -69,7 +70,7 @@ class Narrator:
         match event:
             case e.RunStarted():
                 pictures = ", ".join([image.url or image.media_type for image in event.images])
-                return Step("Input", present(("", cell(event.input)), ("Images", pictures)))
+                return Step("Input", filled(("", cell(event.input)), ("Images", pictures)))
             case e.RunTaken():
                 before, self._owner = self._owner, event.owner
                 if before:
@@ -83,14 +84,14 @@ class Narrator:
                 return Step(f"Labelled {labels(event.labels)}")
             case e.WorkspaceChanged():
                 failed = event.change == "failed"
-                quotes = present(("", event.root), ("Error" if failed else "", event.reason))
+                quotes = filled(("", event.root), ("Error" if failed else "", event.reason))
                 return Step(f"Workspace {event.change}", quotes, "red" if failed else None)
             case e.ChildEnded():
                 used = f"{tokens(event.usage)}, {dollars(event.cost)}"
                 return Step(f"Counted what {event.run_id} used: {used}")
             case e.RunCompleted():
                 onward = f", and sent the graph to {event.goto}" if event.goto else ""
-                if self._answer is not None and event.output == self._answer:
+                if self._last_text is not None and event.output == self._last_text:
                     return Step(f"Completed, with that reply as its output{onward}", (), "green")
                 return Step(f"Completed{onward}", (("Output", cell(event.output)),), "green")
             case e.RunFailed():
@@ -106,21 +107,21 @@ class Narrator:
                 asked = f", as {asker} asks" if asker else ""
                 return Step(title + asked, question(pending), "yellow")
             case e.Answered():
-                return answered(event, self.subject(event.pending_id))
+                return _answered(event, self._subject(event.pending_id))
             case e.RunWoken():
                 return (
                     Step(f"Woken: {event.pending_id} was answered") if event.pending_id else UNTOLD
                 )
             case e.Steered():
                 metadata = cell(event.metadata) if event.metadata else ""
-                quotes = present(("", event.text or metadata), ("Rejected", event.reason))
+                quotes = filled(("", event.text or metadata), ("Rejected", event.reason))
                 title = f"Steered: {event.command}{'' if event.accepted else ', in vain'}"
                 return Step(title, quotes, "yellow", event.by)
             case e.SteeringLanded():
                 return Step(f"The model is given the messages steered in: {event.count}")
             case e.CancelRequested() | e.RunCancelled():
                 title = "Cancelled" if isinstance(event, e.RunCancelled) else "Asked to stop"
-                return Step(title, present(("", event.reason)), "yellow", event.by)
+                return Step(title, filled(("", event.reason)), "yellow", event.by)
             case e.Intervened():
                 return self._intervened(event)
         return None
@@ -130,7 +131,7 @@ class Narrator:
             case e.SetupChanged(setup=setup):
                 tools = [f"{one.name}: {' '.join(one.description.split())}" for one in setup.tools]
                 hidden = [f"{name}: {why}" for name, why in (event.hidden or {}).items()]
-                quotes = present(
+                quotes = filled(
                     ("Instructions", setup.instructions),
                     ("Tools", "\n".join(tools)),
                     ("Hidden tools", "\n".join(hidden)),
@@ -138,21 +139,21 @@ class Narrator:
                 )
                 return Step(f"The model is {setup.model.label}", quotes)
             case e.ModelRequested():
-                self._unanswered[event.model_call_id] = []
+                self._awaited[event.model_call_id] = []
                 return UNTOLD
             case e.ModelReplied():
-                self._unanswered.pop(event.model_call_id, None)
-                self._answer = event.reply.text
+                self._awaited.pop(event.model_call_id, None)
+                self._last_text = event.reply.text
                 title = f"Model call {event.model_call_id}: {_spent(event)}"
                 return Step(title, self._said(event.reply))
             case e.ModelFailed(model_call_id=call_id, error=error):
-                deltas = self._unanswered.pop(call_id, [])
+                deltas = self._awaited.pop(call_id, [])
                 said = self._said(event.partial) or _arrived(deltas)
                 title = f"Model call {call_id} failed ({error.kind}): {_spent(event)}"
                 return Step(title, (*said, ("Error", error.message)), "red")
             case e.ContextTrimmed():
                 title = f"The model no longer sees its first {event.dropped} message(s)"
-                return Step(title, present(("Summary", event.summary or "")))
+                return Step(title, filled(("Summary", event.summary or "")))
             case e.OutputRejected():
                 return Step("The output was rejected", (("", event.message),), "yellow")
         return None
@@ -178,7 +179,7 @@ class Narrator:
         reply = event.reply if isinstance(event, e.ModelIntervened) else None
         arguments = event.arguments if isinstance(event, e.ToolIntervened) else None
         decision = f"{event.by} {_OUTCOMES[event.outcome]} {event.target}".rstrip()
-        quotes = present(
+        quotes = filled(
             ("Because", event.reason),
             ("With the arguments", arguments or ""),
             ("With", "" if event.value is None or reply else cell(event.value)),
@@ -193,7 +194,7 @@ class Narrator:
     def _said(self, reply: Reply) -> Quotes:
         self._tools |= {call.id: call.name for call in reply.tool_calls}
         opaque = [str(one.extra.get("type", "?")) for one in reply.parts if isinstance(one, Opaque)]
-        return present(
+        return filled(
             ("Thinks", reply.reasoning),
             ("The vendor's own blocks, which --events shows", ", ".join(opaque)),
             ("Says", reply.text),
@@ -201,27 +202,15 @@ class Narrator:
         )
 
 
-def question(pending: Pending) -> Quotes:
-    return present(
-        ("", pending.reason),
-        ("", "" if pending.arguments is None else f"{pending.tool} {cell(pending.arguments)}"),
-        ("", "" if pending.payload is None else cell(pending.payload)),
-    )
-
-
-def answered(event: e.Answered, subject: str) -> Step:
+def _answered(event: e.Answered, subject: str) -> Step:
     by = event.by or "an actor who was not named"
     match event.answer:
         case Approve(note):
-            return Step(f"Approved {subject}", present(("", note)), "green", by)
+            return Step(f"Approved {subject}", filled(("", note)), "green", by)
         case Deny(why):
-            return Step(f"Denied {subject}", present(("", why)), "red", by)
+            return Step(f"Denied {subject}", filled(("", why)), "red", by)
         case Result(value):
             return Step(f"Answered {subject}", (("", cell(value)),), "green", by)
-
-
-def labels(pairs: dict[str, str]) -> str:
-    return ", ".join([f"{key}={value}" for key, value in pairs.items()])
 
 
 def _of_budget(event: Event) -> Step | None:
@@ -239,7 +228,7 @@ def _of_budget(event: Event) -> Step | None:
 
 
 def _arrived(deltas: list[e.Delta]) -> Quotes:
-    return present(
+    return filled(
         ("Thinks", "".join([one.text for one in deltas if isinstance(one, e.ReasoningDelta)])),
         ("Says", "".join([one.text for one in deltas if isinstance(one, e.TextDelta)])),
     )

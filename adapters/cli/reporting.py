@@ -1,23 +1,24 @@
-"""Reporting on a run that executes in this process, which `run` and `resume` share."""
+"""Telling the user how a run goes, what it waits for, and what to type next."""
 
 import sys
 
 from eventstore.records import Record
 from eventstore.runs import events as e
-from eventstore.runs.fold import Run, RunStatus
+from eventstore.runs.pending import Pending
+from eventstore.runs.state import Run, RunStatus
 
-from . import exits, output, steps, waiting
+from . import exits, output
 from .options import Options
 from .passwords import hide_passwords
-from .streaming import TextStream
+from .story import steps
 
 
 class Reporter:
-    """The model's text goes to stdout, and all else to stderr."""
+    """For a run in this process. The model's text goes to stdout, and all else to stderr."""
 
     def __init__(self, options: Options, agent: str | None) -> None:
         self._options, self._agent = options, agent
-        self._text = TextStream(gutter=sys.stdout.isatty())
+        self._text = output.TextStream(gutter=sys.stdout.isatty())
         self._has_spoken = False
 
     def add(self, record: Record) -> None:
@@ -46,8 +47,32 @@ class Reporter:
                 self._text.write(f"{output.cell(run.result)}\n")
             used = f"{steps.tokens(run.usage)}, cost {output.dollars(run.cost)}"
             output.note(f"Run {run.id}: {run.status}, {used}")
-        waiting.advise(self._options, run, self._agent)
+        advise(self._options, run, self._agent)
         if run.error:
             output.note(f"Error: {hide_passwords(run.error.message)}")
         if not completed:
             exits.leave(exits.FAILED)
+
+
+def advise(options: Options, run: Run, agent: str | None = None) -> None:
+    """Say on stderr what a run waits for, and what to type next.
+
+    `agent` is the --agent that the user gave, if any.
+    """
+    for pending in run.pending:
+        output.note(f"It waits for {pending.id} ({pending.kind}):")
+        for _, text in steps.question(pending):
+            output.lines(output.quoted(text), err=True)
+        if pending.takes_answer:
+            output.note(f"  To answer: {_how_to_answer(options, run, pending)}")
+    if run.status in (RunStatus.QUEUED, RunStatus.PAUSED):
+        top = run.root_id if run.attached else run.id
+        resume = options.command("resume", top, "--agent", agent or "MODULE:OBJECT")
+        when = "Then a" if run.status is RunStatus.PAUSED else "A"
+        output.note(f"{when} worker takes it up, or: {resume}")
+
+
+def _how_to_answer(options: Options, run: Run, pending: Pending) -> str:
+    if pending.kind == "interrupt":
+        return options.command("answer", run.id, pending.id, "--result", "JSON")
+    return f"{options.command('answer', run.id, pending.id, '--approve')}  (or --deny)"

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from eventstore.events import Event
 from eventstore.runs import graph_events as g
 
-from .output import cell
-from .steps import UNTOLD, Step, present
+from ..output import cell
+from .steps import UNTOLD, Step, filled
 
 
 def of_graph(event: Event) -> Step | None:
     match event:
         case g.ShapeChanged(shape=shape):
             edges = [f"{one.source} -> {one.target} ({one.kind})" for one in shape.edges]
-            quotes = present(("Nodes", ", ".join(shape.nodes)), ("Edges", "\n".join(edges)))
+            quotes = filled(("Nodes", ", ".join(shape.nodes)), ("Edges", "\n".join(edges)))
             return Step("The graph", quotes)
         case g.Stepped():
             if not event.next:

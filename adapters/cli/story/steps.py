@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from eventstore.runs.pending import Pending
 from eventstore.usage import Usage
+
+from ..output import cell
 
 Quotes = tuple[tuple[str, str], ...]
 """Texts from the record, each under a caption, which may be empty."""
@@ -20,7 +23,8 @@ UNTOLD = Step("")
 """For an event that others tell already."""
 
 
-def present(*quotes: tuple[str, str]) -> Quotes:
+def filled(*quotes: tuple[str, str]) -> Quotes:
+    """Those that have a text."""
     return tuple([quote for quote in quotes if quote[1]])
 
 
@@ -34,3 +38,15 @@ def tokens(usage: Usage) -> str:
     )
     reasoning = of_which((usage.reasoning_tokens, "reasoning"))
     return f"{usage.input_tokens:,} tokens in{cache}, {usage.output_tokens:,} out{reasoning}"
+
+
+def question(pending: Pending) -> Quotes:
+    return filled(
+        ("", pending.reason),
+        ("", "" if pending.arguments is None else f"{pending.tool} {cell(pending.arguments)}"),
+        ("", "" if pending.payload is None else cell(pending.payload)),
+    )
+
+
+def labels(pairs: dict[str, str]) -> str:
+    return ", ".join([f"{key}={value}" for key, value in pairs.items()])

@@ -1,27 +1,24 @@
-"""A run as a story: what it was asked, thought and did, who let it, and what that cost.
+"""The steps of a run tree, in order.
 
-Its sub-agents, its tasks and its budgets' alerts are told at the places where they came in.
+A run's sub-agents, its tasks and its budgets' alerts are told at the places where they came in.
 """
 
 from collections.abc import Iterator
-from datetime import date
-from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
 from eventstore.budgets.decisions import BUDGET
-from eventstore.budgets.events import RUN_PREFIX, Changed, describe
+from eventstore.budgets.events import Changed, describe
 from eventstore.driving import block
-from eventstore.errors import NotFound
 from eventstore.reading import present
 from eventstore.records import Record
 from eventstore.runs import events as e
-from eventstore.runs.fold import Run
-from eventstore.runs.starting import limits_account
+from eventstore.runs.state import Run
 from eventstore.store import RowQuery
 from eventstore.tasks.fold import Task
 
-from . import output, steps
-from .narrator import Narrator, labels
+from .. import output
+from . import facts
+from .narrator import Narrator
 from .steps import Step
 
 if TYPE_CHECKING:
@@ -45,8 +42,8 @@ class Story:
         self._below: dict[str | None, list[Run | Task]] = {}
         for one in journal.runs.descendants(run.id):
             self._below.setdefault(one.parent_id, []).append(one)
-        last = journal.read(run.stream, run.version - 1, limit=1, raw=True)
-        self._upto = last[0].position if past else None
+        [last] = journal.read(run.stream, run.version - 1, limit=1, raw=True)
+        self._upto = last.position if past else None
         self.answers: list[dict[str, object]] = []
         """Who approved, denied or answered what, in the run and below it."""
         self._verdicts: list[str] = []
@@ -54,25 +51,36 @@ class Story:
 
     def print(self) -> None:
         output.fields(self._facts())
-        for verdict in self._verdicts:
-            output.line(verdict, bold=True)
-        actor, day = None, self._run.started_at.date() if self._run.started_at else date.min
+        output.lines(output.styled(verdict, bold=True) for verdict in self._verdicts)
+        output.lines(self._lines())
+
+    def _facts(self) -> dict[str, object]:
+        journal, run = self._journal, self._run
+        shown = facts.of_run(run)
+        if self._upto is None:  # These two are known only as they stand now.
+            if self._below and not run.parent_id:
+                shown["Whole tree"] = facts.tree_cost(journal, run)
+            shown["Budgets"] = "; ".join(facts.budgets(journal, run)) or None
+        return shown
+
+    def _lines(self) -> Iterator[str]:
+        """The date and the actor are given only where they change."""
+        actor, day = None, self._run.started_at.date() if self._run.started_at else None
         for depth, step, record in self._entries:
             margin, by = depth * _INDENT, f"  by {step.by}" if step.by else ""
             place = " " * _INDENT
             if record:
-                time = output.cell(record.time)
-                time, day = (time if record.time.date() != day else time[-9:-1]), record.time.date()
-                place = f"{record.version:>4}  {time}  "
+                time = record.time
+                when = f"{time.time():%H:%M:%S}" if time.date() == day else output.cell(time)
+                place, day = f"{record.version:>4}  {when}  ", time.date()
                 if record.actor not in (None, actor) and not by:
                     by, actor = f"  (actor: {record.actor})", record.actor
-            output.line()
-            heading = f"{' ' * margin}{place}{step.title}{by}"
-            output.line(heading, bold=True, fg=step.colour)
+            yield ""
+            yield output.styled(f"{' ' * margin}{place}{step.title}{by}", bold=True, fg=step.colour)
             for caption, text in step.quotes:
                 if caption:
-                    output.line(" " * (margin + _INDENT) + caption, dim=True)
-                output.quote(text, margin + _INDENT)
+                    yield output.styled(" " * (margin + _INDENT) + caption, dim=True)
+                yield from output.quoted(text, margin + _INDENT)
 
     def _of_run(self, run: Run, depth: int) -> Iterator[Entry]:
         narrator = Narrator()
@@ -133,53 +141,3 @@ class Story:
             for record in present(core, block(core.store.read(query))):
                 if getattr(record.event, "run_id", record.run_id) == run.id:
                     yield record
-
-    def _facts(self) -> dict[str, object]:
-        run = self._run
-        took = run.started_at and run.ended_at and (run.ended_at - run.started_at).total_seconds()
-        return {
-            "Run": run.id,
-            "Agent": run.agent,
-            "Status": f"{run.status} ({run.phase})" if run.active else run.status,
-            "Version": run.version,
-            "Model": run.model,
-            "Thread": run.thread_id,
-            "Parent": run.parent_id,
-            "Follows": run.follows,
-            "Fork of": run.forked_from,
-            "Labels": labels(run.labels) or None,
-            "Metadata": run.metadata or None,
-            "Started": run.started_at,
-            "Took": None if took is None else f"{took:,.2f} s",
-            "Calls": f"{run.model_calls} to the model, {run.tool_calls} to tools",
-            "Usage": steps.tokens(run.usage),
-            "Cost": output.dollars(run.cost),
-            "Whole tree": self._tree_cost(),
-            "Budgets": "; ".join(self._budgets()) or None,
-        }
-
-    def _tree_cost(self) -> str | None:
-        """It has the detached sub-agents that nobody waited for, which the run's own cost lacks."""
-        run = self._run
-        if self._upto is not None or run.parent_id or not self._below:
-            return None
-        spent = [total.spent for total in self._journal.budgets.totals(root_id=run.id).values()]
-        unknown = " + unknown" if any(one.unpriced_calls for one in spent) else ""
-        cost = output.dollars(Decimal(sum([one.usd for one in spent])))
-        return f"{cost}{unknown}, in {sum(one.calls for one in spent)} model calls"
-
-    def _budgets(self) -> Iterator[str]:
-        run, budgets = self._run, self._journal.budgets
-        counters = {limits_account(id) for id in (*run.ancestors, run.id)}
-        for id in run.accounts if self._upto is None else ():
-            try:
-                run_id = id.removeprefix(RUN_PREFIX)
-                account = budgets.get(id) if run_id == id else budgets.get(run=run_id)
-            except NotFound:  # A bundle has no budget that other runs share.
-                continue
-            for name, allowed in () if id in counters else account.budget.limits.items():
-                spent = getattr(account.spent, name)
-                used = f"{spent:,} of {allowed:,} {name}"
-                if name == "usd":
-                    used = f"{output.dollars(spent)} of {output.dollars(Decimal(allowed))}"
-                yield f"{used} spent of the {describe(id)}"

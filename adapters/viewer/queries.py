@@ -1,0 +1,36 @@
+"""What the reads share: the numbers in a request's query, and going through a long stream."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from eventstore import reading
+from eventstore.core import Core
+from eventstore.errors import InvalidValue
+from eventstore.records import Record
+from eventstore.runs.state import Run
+from eventstore.store import Row, RowQuery
+
+Query = Mapping[str, str]
+
+
+def version(query: Query, name: str) -> int | None:
+    text = query.get(name)
+    if text is not None and not (text.isdecimal() and len(text) < 10):
+        raise InvalidValue(f"{name} must be the number of an event, not {text[:40]!r}.")
+    return None if text is None else int(text)
+
+
+async def pages(core: Core, query: RowQuery) -> AsyncIterator[Sequence[Row]]:
+    """The rows of one stream that match, a page at a time."""
+    while rows := await core.store.read(replace(query, limit=reading.PAGE)):
+        yield rows
+        query = replace(query, after_version=rows[-1].version)
+
+
+async def records(core: Core, run: Run, types: tuple[str, ...]) -> AsyncIterator[Record]:
+    """A run's records of some types, up to its version."""
+    query = RowQuery(tenant=run.tenant, stream=run.stream, upto_version=run.version, types=types)
+    async for rows in pages(core, query):
+        for record in reading.present(core, rows):
+            yield record
