@@ -1,6 +1,7 @@
 """Appending to plain streams, which have a version but no state."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 
@@ -27,52 +28,57 @@ class Append(msgspec.Struct, frozen=True):
     subject: str | None = None
 
 
+def check_many(appends: Sequence[Append]) -> Sequence[Append]:
+    if not (isinstance(appends, list | tuple) and all(isinstance(one, Append) for one in appends)):
+        raise InvalidValue("Pass a list of es.Append, even if there is only one.")
+    limits.check_size("The commit", len(appends), limits.COMMIT_STREAMS, "streams")
+    if len({limits.check_name("stream", one.stream) for one in appends}) < len(appends):
+        raise InvalidValue("A stream is named twice in one append. Put its events in one list.")
+    return appends
+
+
 async def append(core: Core, appends: Sequence[Append]) -> list[int]:
     """Commit all the appends or none, and return each stream's new version."""
     batches = _prepare(core, appends)
-    if len({batch.stream for batch in batches}) < len(batches):
-        raise InvalidValue("A stream is named twice in one append. Put its events in one list.")
-
-    async def under_lock(unit: Unit) -> list[Write]:
-        notes = [subjects.note_of(batch.stream) for batch in batches if batch.subject]
-        heads = await unit.heads(*[batch.stream for batch in batches], *notes)
-        writes = [await batch.decide(unit, heads.get(batch.stream)) for batch in batches]
-        for batch in batches:
-            if batch.subject:
-                subjects.name(unit, heads, batch.stream, batch.subject)
-        return writes
-
     # When we can guess every head, the commit needs no read first.
-    writes = [guess for batch in batches if (guess := batch.guess())]
+    writes = list(filter(None, map(_Batch.guess, batches)))
     if not (writes and len(writes) == len(batches) and await core.swap(in_lock_order(writes))):
-        writes = await core.change(under_lock)
+        writes = await core.change(partial(_under_lock, batches))
     if len(core.tips) > _TIPS_KEPT:
         core.tips.clear()
+    versions = []
     for write in writes:
+        versions.append(write.after.version)
         if write.rows:
             core.tips[core.tenant, write.after.stream] = write.after
-    return [write.after.version for write in writes]
+    return versions
+
+
+async def _under_lock(batches: list["_Batch"], unit: Unit) -> list[Write]:
+    notes = [subjects.note_of(batch.stream) for batch in batches if batch.subject]
+    heads = await unit.heads(*[batch.stream for batch in batches], *notes)
+    writes = [await batch.decide(unit, heads.get(batch.stream)) for batch in batches]
+    for batch in batches:
+        if batch.subject:
+            subjects.name(unit, heads, batch.stream, batch.subject)
+    return writes
 
 
 def _prepare(core: Core, appends: Sequence[Append]) -> list["_Batch"]:
     """Encode the events, and stop at the first that takes the commit past a limit."""
-    if not (isinstance(appends, list | tuple) and all(isinstance(one, Append) for one in appends)):
-        raise InvalidValue("Pass a list of es.Append, even if there is only one.")
-    limits.check_size("The commit", len(appends), limits.COMMIT_STREAMS, "streams")
     batches, count, size = [], 0, 0
     for one in appends:
-        if not isinstance(one.events, Sequence):
+        if type(one.events) is not list and not isinstance(one.events, Sequence):
             raise InvalidValue("Pass the events as a list, even if there is only one.")
         count += len(one.events)
-        limits.check_size("The commit", count, limits.COMMIT_EVENTS, "events")
+        limits.check_commit(count, size)
         payloads = []
-        for event in one.events:
-            payload = core.redactor.prepare(event)[1]
+        for _, payload in map(core.redactor.prepare, one.events):
             if payload.type in TAGS:
                 raise InvalidValue(f"Only compact and erase write {payload.type}. Leave it out.")
             size += len(payload.data)
             if size > limits.COMMIT_BYTES:
-                limits.check_size("The commit so far", size, limits.COMMIT_BYTES, "characters")
+                limits.check_commit(count, size)
             payloads.append(payload)
         batches.append(_Batch(core, one, payloads))
     return batches
@@ -145,10 +151,9 @@ class _Batch:
         )
 
     def _link(self, head: Head | None) -> Write:
-        blank = Head(self.core.tenant, self.stream)
-        return chain.link(
-            head, head or blank, self.payloads, self.core.actor, self.core.redactor, self.ids
-        )
+        core = self.core
+        after = head or Head(core.tenant, self.stream)
+        return chain.link(head, after, self.payloads, core.actor, core.redactor, self.ids)
 
 
 def _checked_ids(ids: Sequence[str], count: int) -> tuple[str, ...]:

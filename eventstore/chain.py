@@ -34,8 +34,10 @@ def link(
     now = clock.now()
     version, tip = (before.version, before.hash) if before else (0, "")
     tenant, stream = head.tenant, head.stream
-    for name in (*(ids or ()), *(() if before else (stream,))):
-        redactor.check_name("name of a stream or the id of an event", name)
+    if before is None:
+        redactor.check_name("name of a stream", stream)
+    for id in ids or ():
+        redactor.check_name("id of an event", id)
     origin = (actor, head.run_id, head.parent_id, head.root_id, head.thread_id)
     noise = os.urandom(28 * len(payloads)).hex()  # One system call for all the ids and salts.
     rows = []

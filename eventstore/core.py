@@ -3,6 +3,7 @@
 import random
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,6 +21,7 @@ C = TypeVar("C")
 T = TypeVar("T")
 
 ATTEMPTS = 8
+_TENANT_AND_STREAM = attrgetter("after.tenant", "after.stream")
 
 
 class Core(msgspec.Struct, frozen=True):
@@ -85,11 +87,14 @@ class Core(msgspec.Struct, frozen=True):
                 raise
 
     def check(self, writes: Sequence[Write]) -> None:
-        sizes = [len(row.data or "") for write in writes for row in write.rows]
-        if sizes and self.wrong_key:  # A head alone, as of a bookmark or a rebuild, seals nothing.
+        events = characters = 0
+        for write in writes:
+            events += len(write.rows)
+            for row in write.rows:
+                characters += len(row.data or "")
+        if events and self.wrong_key:  # A head alone, as of a bookmark or a rebuild, seals nothing.
             raise MissingKey(self.wrong_key)
-        limits.check_size("The commit", len(sizes), limits.COMMIT_EVENTS, "events")
-        limits.check_size("The commit", sum(sizes), limits.COMMIT_BYTES, "characters")
+        limits.check_commit(events, characters)
 
     async def _landed(self, writes: Sequence[Write]) -> bool:
         """Whether it was our own earlier try that moved the heads. One row tells for all."""
@@ -163,4 +168,4 @@ def _in_doubt(error: StoreError) -> StoreError:
 
 
 def in_lock_order(writes: Sequence[Write]) -> list[Write]:
-    return sorted(writes, key=lambda write: (write.after.tenant, write.after.stream))
+    return sorted(writes, key=_TENANT_AND_STREAM)

@@ -1,9 +1,10 @@
 """An entity's state in memory, with the events that are not yet committed."""
 
+import copy
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from . import chain
 from .entity import ERASED, SUBJECT, Entity, parse_stream, require_unerased
@@ -21,6 +22,8 @@ from .store import Head, Write
 S = TypeVar("S")
 C = TypeVar("C")
 
+# What a summary and a head both have, in their order.
+_NAMES = ("name", "status", "run id", "parent id", "root id", "thread id")
 _AS_IS = Redactor(Redaction(secrets="keep"))  # For drafts that are never committed.
 
 
@@ -44,9 +47,11 @@ class Draft(Generic[S, C]):
         """Follows the state's own `due` when that changes. Set it to renew a lease."""
         self.has_gap = False
         """`fold` has met a dropped event that it needed, and not yet the snapshot after it."""
+        self.payloads: list[Payload] = []
+        """The events that the next `write` will have."""
         self._subject = head.labels.get(SUBJECT) if head and head.labels else None
-        self._payloads: list[Payload] = []
         self._folded_due = entity.summarise(self.state).due if head else None
+        self._names: tuple[str | None, ...] = ()
 
     @property
     def id(self) -> str:
@@ -54,7 +59,12 @@ class Draft(Generic[S, C]):
 
     @property
     def changed(self) -> bool:
-        return bool(self._payloads) or (self.head is not None and self.due != self.head.due)
+        return bool(self.payloads) or (self.head is not None and self.due != self.head.due)
+
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        other.payloads = self.payloads.copy()
+        return other
 
     def decide(self, command: C) -> list[Event]:
         require_unerased(self.head)
@@ -68,7 +78,7 @@ class Draft(Generic[S, C]):
         for event in events:
             shown, payload = self.redactor.prepare(event, before)
             self._evolve(shown, is_new=True)
-            self._payloads.append(payload)
+            self.payloads.append(payload)
 
     def fold(self, records: Iterable[Record]) -> None:
         """Take in events that are stored already."""
@@ -97,24 +107,27 @@ class Draft(Generic[S, C]):
         # `link` refuses a credential, so only a policy with rules of its own needs this look.
         if self.head is None and self.redactor.scanner.more and self.redactor.hides(self.id):
             raise _hidden(f"{self.entity.kind} id")
-        write = chain.link(self.head, head, self._payloads, actor, self.redactor)
-        self.head, self._payloads = write.after, []
+        write = chain.link(self.head, head, self.payloads, actor, self.redactor)
+        self.head, self.payloads = write.after, []
         return write
 
     def to_head(self) -> Head:
         """The head for the present state, without its tip and times."""
         summary = self.entity.summarise(self.state)
+        if (names := astuple(summary)[: len(_NAMES)]) != self._names:
+            self._names = tuple(map(_checked, _NAMES, names))
+        name, status, run_id, parent_id, root_id, thread_id = self._names
         head = Head(
             self.tenant,
             self.stream,
             kind=self.entity.kind,
             state=freeze(self.state, self.entity.shape),
-            name=_checked("name", summary.name),
-            status=_checked("status", summary.status),
-            run_id=_checked("run id", summary.run_id),
-            parent_id=_checked("parent id", summary.parent_id),
-            root_id=_checked("root id", summary.root_id),
-            thread_id=_checked("thread id", summary.thread_id),
+            name=name,
+            status=status,
+            run_id=run_id,
+            parent_id=parent_id,
+            root_id=root_id,
+            thread_id=thread_id,
             due=self.due,
             labels=dict(summary.labels) if summary.labels else None,
         )

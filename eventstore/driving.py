@@ -8,79 +8,82 @@ the loop for each pause.
 import time
 import types
 from collections.abc import Coroutine, Generator
-from contextlib import suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 import anyio
 import anyio.lowlevel
-import anyio.to_thread
 
+from .hops import hop, share_loop
 from .store import Traits
 
 T = TypeVar("T")
 Work = Coroutine[Any, Any, T]
 
-# Threads of our own, so that slow tools and handlers cannot keep the journal from writing.
-_threads = anyio.lowlevel.RunVar[anyio.CapacityLimiter]("eventstore threads")
+# For the journal alone, so that slow tools and handlers cannot keep it from writing.
+_THREADS = 32
+_places_of_loop = anyio.lowlevel.RunVar[anyio.Semaphore]("eventstore threads")
 _is_eager = ContextVar("eventstore is eager", default=False)
+is_eager = _is_eager.get
+"""Whether this is the event loop's thread, on which a store must not wait."""
 
 
 async def pause(seconds: float, traits: Traits) -> None:
     """Sleep, in the way that suits whoever drives. Never pause inside a transaction."""
+    await leave_loop()
     await (_suspend(seconds) if traits.blocking else anyio.sleep(seconds))
 
 
 def block(work: Work[T]) -> T:
-    while True:
-        done, value = _advance(work)
-        if done:
-            return value  # type: ignore[no-any-return]
-        time.sleep(value)
-
-
-async def attend(work: Work[T], traits: Traits, eager: bool = False) -> T:
-    """`eager` is for work that is little more than one small write. If the store allows, that
-    begins on the loop, for a hop to a thread costs about as much as a commit to a fast disk.
-    """
-    if not traits.blocking:
-        return await work
-    eager = eager and traits.eager
     try:
         while True:
-            if traits.pinned or eager:
+            time.sleep(work.send(None))
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
+
+
+async def attend(work: Work[T], traits: Traits) -> T:
+    if not traits.blocking:
+        return await work
+    try:
+        while True:
+            if traits.pinned:
                 await anyio.lowlevel.checkpoint()
-                token = _is_eager.set(eager)
-                try:
-                    done, value = _advance(work)
-                finally:
-                    _is_eager.reset(token)
-                eager = False
+                done, value = _advance(work)
             else:
-                done, value = await anyio.to_thread.run_sync(_advance, work, limiter=_limiter())
+                async with _places():
+                    done, value = await hop(partial(_advance, work))
             if done:
                 return value  # type: ignore[no-any-return]
-            if value:
-                await anyio.sleep(value)
+            await anyio.sleep(value)
     finally:
-        with suppress(ValueError):  # asyncio can cancel us while the thread is still at work.
-            work.close()
+        work.close()
 
 
 async def attend_whole(work: Work[T], traits: Traits, eager: bool = False) -> T:
-    """As `attend`, for work that a cancel scope must not cut short."""
+    """As `attend`, for work that a cancel scope must not cut short.
+
+    `eager` is for work that is little more than one small commit. If the store allows, that begins
+    on the loop, for a hop to a thread and back would add half as much again.
+    """
+    if eager and traits.eager:
+        token = _is_eager.set(True)
+        try:
+            done, value = _advance(work)
+        finally:
+            _is_eager.reset(token)
+        if done:
+            await share_loop()
+            return value  # type: ignore[no-any-return]
     with anyio.CancelScope(shield=True):
-        result = await attend(work, traits, eager)
+        result = await attend(work, traits)
     return result  # noqa: RET504 - to a type checker, the scope might swallow a return
-
-
-def is_eager() -> bool:
-    return _is_eager.get()
 
 
 async def leave_loop() -> None:
     """An eager store calls this before anything that may take long. The rest runs in a thread."""
-    if _is_eager.get():
+    if is_eager():
         await _suspend(0)
 
 
@@ -97,8 +100,8 @@ def _advance(work: Work[Any]) -> tuple[bool, Any]:
         return True, end.value
 
 
-def _limiter() -> anyio.CapacityLimiter:
-    limiter = _threads.get(None)
-    if limiter is None:
-        _threads.set(limiter := anyio.CapacityLimiter(32))
-    return limiter
+def _places() -> anyio.Semaphore:
+    places = _places_of_loop.get(None)
+    if places is None:
+        _places_of_loop.set(places := anyio.Semaphore(_THREADS, fast_acquire=True))
+    return places

@@ -38,7 +38,7 @@ def freeze(value: T, shape: type[T]) -> str:
             _check_nesting(value)
     text = data.decode()
     try:
-        again = loads(text, shape)
+        again = loader(shape)(text)  # type: ignore[arg-type]
     except _CODEC_ERRORS as error:
         raise _refusal(value, "", str(error)) from None
     if again != value and (difference := _difference(value, again)):

@@ -63,7 +63,7 @@ class BaseJournal(Evidence[Mode], Retention[Mode]):
     @operation
     async def append_many(self, appends: Sequence[Append]) -> list[int]:
         """Add to several streams, all or nothing, and return the new version of each."""
-        return await appending.append(self.core, appends)
+        return await appending.append(self.core, appending.check_many(appends))
 
     @operation
     async def read(

@@ -20,6 +20,12 @@ def check_size(what: str, size: int, limit: int, unit: str = "bytes") -> None:
         raise TooLarge(f"{what} has {size:,} {unit}; the limit is {limit:,}. Make it smaller.")
 
 
+def check_commit(events: int, characters: int) -> None:
+    if events > COMMIT_EVENTS or characters > COMMIT_BYTES:
+        check_size("The commit", events, COMMIT_EVENTS, "events")
+        check_size("The commit", characters, COMMIT_BYTES, "characters")
+
+
 def check_name(what: str, name: str) -> str:
     """Return a stream name, id or label if every backend can store and index it."""
     if not isinstance(name, str) or not name:

@@ -1,5 +1,6 @@
 """Reading streams, entities and listings."""
 
+import sys
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -36,17 +37,18 @@ async def read(
     raw: bool = False,
     reveal: bool = False,
 ) -> list[Record]:
-    query = RowQuery(
-        tenant=core.tenant,
-        stream=check_name("stream", stream),
-        after_version=check_count("after", after),
-        upto_version=None if upto is None else check_count("at", upto),
-        limit=None if limit is None else check_count("limit", limit, least=1),
-    )
-    rows = await core.store.read(query)
-    if reveal:
-        await check_chain(core.store, rows)
-    return present(core, rows, raw, reveal)
+    check_name("stream", stream)
+    check_count("after", after)
+    if upto is not None:
+        check_count("at", upto)
+    if limit is not None:
+        check_count("limit", limit, least=1)
+    records: list[Record] = []
+    async for rows in pages(core.store, core.tenant, stream, upto, after, limit):
+        if reveal:
+            await check_chain(core.store, rows)
+        records += present(core, rows, raw, reveal)
+    return records
 
 
 def present(
@@ -112,15 +114,21 @@ async def check_chain(source: Transaction, rows: Sequence[Row]) -> None:
 
 
 async def pages(
-    source: Transaction, tenant: str, stream: str, upto: int | None = None
+    source: Transaction,
+    tenant: str,
+    stream: str,
+    upto: int | None = None,
+    after: int = 0,
+    limit: int | None = None,
 ) -> AsyncIterator[Sequence[Row]]:
-    """A whole stream, a page at a time, so that folding it takes little memory."""
-    query = RowQuery(tenant=tenant, stream=stream, upto_version=upto, limit=PAGE)
-    while rows := await source.read(query):
+    """A stream, a page at a time. That takes less memory than all at once, and so less time."""
+    left = limit or sys.maxsize
+    query = RowQuery(tenant=tenant, stream=stream, upto_version=upto)
+    while rows := await source.read(replace(query, after_version=after, limit=min(left, PAGE))):
         yield rows
-        if len(rows) < PAGE:
+        after, left = rows[-1].version, left - len(rows)
+        if len(rows) < PAGE or not left:
             return
-        query = replace(query, after_version=rows[-1].version)
 
 
 async def scan(source: Transaction, query: RowQuery) -> AsyncIterator[Sequence[Row]]:

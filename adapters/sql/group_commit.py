@@ -115,13 +115,13 @@ class GroupCommit(forks.Watcher):
     async def _commit(self, jobs: list[_Job], at_once: bool) -> None:
         connection = await self._pool.borrow(patient=not at_once)
         try:
-            await connection.execute("BEGIN IMMEDIATE")
             await self._run(connection, jobs)
         finally:
             self._pool.give_back(connection)
 
     async def _run(self, connection: Sqlite3, jobs: list[_Job]) -> None:
         """A job that fails mostly fails before it writes, so none gets a savepoint."""
+        await connection.execute("BEGIN IMMEDIATE")
         transaction = self._bind(connection)
         for job in jobs:
             changes = connection.raw.total_changes
@@ -133,7 +133,6 @@ class GroupCommit(forks.Watcher):
                 if connection.raw.total_changes != changes or connection.is_idle():
                     connection.raw.rollback()
                     if others := [one for one in jobs if one is not job]:
-                        await connection.execute("BEGIN IMMEDIATE")
                         await self._run(connection, others)
                     return
         began = time.perf_counter()

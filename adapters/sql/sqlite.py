@@ -1,9 +1,9 @@
 """What is particular to SQLite, where writers take turns and so commit in position order."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Any, cast
+from typing import Any
 
 import sqlalchemy as sa
 from msgspec.structs import astuple
@@ -20,6 +20,8 @@ from .statements import Statements
 from .transaction import SqlTransaction
 
 _PLUS: custom_op[Any] = custom_op("+")
+_BUNDLE = 10
+"""Rows go in by so many to a statement, which takes a third off their time."""
 
 
 class SqliteStatements(Statements):
@@ -32,20 +34,25 @@ class SqliteStatements(Statements):
             clause = clause.with_only_columns(*plain)
         return super().compile(clause)
 
-    def insert(self, rows: Sequence[Row]) -> tuple[str, list[Parameters]]:
+    def insert(self, rows: Sequence[Row]) -> Iterator[tuple[str, Sequence[Parameters]]]:
         """Columns that are NULL in every row are left out, for sqlite3 is slow to bind a None."""
         _, *columns = zip(*map(astuple, rows), strict=True)  # SQLite picks the positions.
-        nothing = (None,) * len(rows)
-        used = tuple([column != nothing for column in columns])
-        return self._insert(used), list(zip(*compress(columns, used), strict=True))
+        used = tuple(map(((None,) * len(rows)).__ne__, columns))
+        values = list(zip(*compress(columns, used), strict=True))
+        if bundled := len(rows) - len(rows) % _BUNDLE:
+            bundles = [sum(values[at : at + _BUNDLE], ()) for at in range(0, bundled, _BUNDLE)]
+            yield self._insert(used, _BUNDLE), bundles
+        if bundled < len(rows):
+            yield self._insert(used, 1), values[bundled:]
 
     @functools.cache  # noqa: B019 - there is one instance for each prefix, and it lives for good
-    def _insert(self, used: tuple[bool, ...]) -> str:
-        names = compress(Row.__struct_fields__[1:], used)
-        values: dict[str, Any] = {name: sa.bindparam(name) for name in names}
-        return self.compile(
-            self.tables.events.insert().values(position=sa.null(), **values).inline()
-        ).sql
+    def _insert(self, used: tuple[bool, ...], rows: int) -> str:
+        names = list(compress(Row.__struct_fields__[1:], used))
+        values = [
+            {"position": sa.null(), **{name: sa.bindparam(f"{name}{row}") for name in names}}
+            for row in range(rows)
+        ]
+        return self.compile(self.tables.events.insert().values(values).inline()).sql
 
     @functools.cached_property
     def take_write_lock(self) -> str:
@@ -55,6 +62,7 @@ class SqliteStatements(Statements):
 class SqliteTransaction(SqlTransaction[SqliteStatements]):
     BEGIN = "BEGIN IMMEDIATE"
     statements_type = SqliteStatements
+    connection: SqliteConnection
 
     @staticmethod
     def is_one_statement(writes: Sequence[Write]) -> bool:
@@ -74,12 +82,12 @@ class SqliteTransaction(SqlTransaction[SqliteStatements]):
             raise RetryTransaction(f"Another writer has the database. {failures.RETRY}") from None
 
     async def _write_stream(self, write: Write) -> None:
-        connection = cast(SqliteConnection, self.connection)
+        connection = self.connection
         sql, parameters = self.statements.swap(write)
         if not await connection.execute_many(sql, [parameters]):
             raise HeadMoved(write.after.stream)
-        if write.rows:
-            await connection.execute_many(*self.statements.insert(write.rows))
+        for sql, rows in self.statements.insert(write.rows) if write.rows else ():
+            await connection.execute_many(sql, rows)
 
     async def _settled_position(self, joined: bool) -> int:
         return 2**63 - 1

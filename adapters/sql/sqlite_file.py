@@ -5,9 +5,10 @@ import sqlite3
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from operator import methodcaller
 from pathlib import Path
-from typing import TypeVar, cast
-from weakref import WeakSet
+from typing import TypeVar
 
 from eventstore.driving import block, is_eager, leave_loop, pause
 from eventstore.errors import Busy, Error, StoreError, UsageError
@@ -23,9 +24,12 @@ from .store import SqlStore
 
 T = TypeVar("T")
 
-_SMALL = 2**16
 _FORK_SECONDS = 5
 _open_at_fork: set[Path] = set()
+
+
+class FileConnection(Sqlite3):
+    patient = True
 
 
 class FilePool(OwnedPool):
@@ -33,14 +37,13 @@ class FilePool(OwnedPool):
         self._path = path.resolve()  # The working directory may change.
         if create:
             _create_private(self._path)
-        self._impatient: WeakSet[Sqlite3] = WeakSet()
         super().__init__(Sqlite3.dialect, Traits(eager=True), timeout)
 
-    async def borrow(self, patient: bool = True) -> Sqlite3:
+    async def borrow(self, patient: bool = True) -> FileConnection:
         """One that is not `patient` raises Busy at once, where it would wait for a lock."""
-        connection = cast(Sqlite3, await super().borrow())
-        if patient == (connection in self._impatient):  # It stays as it is between loans.
-            (self._impatient.discard if patient else self._impatient.add)(connection)
+        connection: FileConnection = await super().borrow()  # type: ignore[assignment]
+        if connection.patient != patient:  # It stays as it is between loans.
+            connection.patient = patient
             connection.raw.execute(f"PRAGMA busy_timeout = {int(self._timeout * 1000 * patient)}")
         return connection
 
@@ -78,7 +81,7 @@ class FilePool(OwnedPool):
             _open_at_fork.add(self._path)
         super().in_child()
 
-    async def _open(self) -> Sqlite3:
+    async def _open(self) -> FileConnection:
         if self._path in _open_at_fork:
             raise UsageError(
                 f"The process forked while a thread was using {self._path}, so SQLite cannot lock "
@@ -86,10 +89,12 @@ class FilePool(OwnedPool):
             )
         if not (_is_writable(self._path) or _has_writer(self._path)):
             return _AtRest(self._path, self._timeout)
-        connection = Sqlite3(_connect(self._path, "mode=rw", self._timeout))
+        connection = FileConnection(_connect(self._path, "mode=rw", self._timeout))
         try:
             # For a new file. A commit writes a few whole pages, so small ones make it quicker.
             await connection.execute("PRAGMA page_size = 2048")
+            # A WAL is reused once it has this many pages. Syncing one that grows takes longer.
+            await connection.execute("PRAGMA wal_autocheckpoint = 500")
             await connection.execute("PRAGMA synchronous = FULL")
             await connection.execute("PRAGMA fullfsync = ON")  # On macOS, fsync alone is not one.
         except Error:
@@ -98,7 +103,7 @@ class FilePool(OwnedPool):
         return connection
 
 
-class _AtRest(Sqlite3):
+class _AtRest(FileConnection):
     """Reads a file that we may not write, and that nobody has open.
 
     To take locks SQLite would have to make files beside it, which either fails or shuts out the
@@ -126,20 +131,18 @@ class SqliteFileStore(SqlStore):
 
     def __init__(self, pool: FilePool, names: Names) -> None:
         super().__init__(pool, names)
-        self._commits = GroupCommit(pool, lambda connection: self.bind(connection, locking=True))
+        self._commits = GroupCommit(pool, partial(self.bind, locking=True))
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        await leave_loop()
+        if is_eager():
+            try:
+                return self._commits.submit(work, at_once=True)
+            except Busy:
+                await leave_loop()
         return self._commits.submit(work)
 
     async def write(self, writes: Sequence[Write]) -> None:
-        def work(transaction: Transaction) -> Awaitable[None]:
-            return transaction.write(writes)
-
-        if is_eager() and sum([len(row.data or "") for one in writes for row in one.rows]) < _SMALL:
-            with suppress(Busy):
-                return self._commits.submit(work, at_once=True)
-        return await self.transact(work)
+        await self.transact(methodcaller("write", writes))
 
     async def scrub(self) -> None:
         """Write the file anew, which leaves no free page with old bytes, and empty the WAL."""

@@ -1,11 +1,13 @@
 """The statements that both databases share, compiled on first use and then kept."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from operator import itemgetter, ne
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import astuple
 from sqlalchemy.dialects import postgresql, sqlite
 
 from eventstore.chain import GENERATED_ID
@@ -18,6 +20,7 @@ from .compiling import Statement, compile_for, flatten
 from .connection import Dialect, Parameters
 
 _SHAPES_KEPT = 512
+_Pick = Callable[[tuple[Any, ...]], Parameters]
 
 
 class Statements:
@@ -30,7 +33,7 @@ class Statements:
             lambda given: self.compile(selects.rows(self.tables, dialect.name, {*given}))
         )
         self._heads = keep(lambda given: self.compile(selects.heads(self.tables, {*given})))
-        self._swaps = keep(lambda changed: self.compile(self.swap_clause(changed)))
+        self._swaps = keep(self._compile_swap)
 
     def compile(self, clause: sa.ClauseElement) -> Statement:
         return compile_for(self.dialect, clause)
@@ -47,23 +50,20 @@ class Statements:
             values["lock"] = True
         return self._heads(tuple(values)).bind(values)
 
-    def swap(self, write: Write, **more: str) -> tuple[str, Parameters]:
+    def swap(self, write: Write, rows: str = "") -> tuple[str, Parameters]:
         """Replace a head if it is as expected. Only what differs is set, to spare the indexes."""
-        values: dict[str, Any] = {}
-        after = msgspec.structs.astuple(write.after)
-        if write.before is None:
-            changed = None
-            values.update(zip(_NEW, after, strict=True))
-        else:
-            before = msgspec.structs.astuple(write.before)
-            for name, old, new in zip(_NEW, before, after, strict=True):
-                if old != new or name in _ALWAYS_SET:
-                    values[name] = new
-            changed = tuple(values)
-            values.update(zip(_OLD, before, strict=False))
-        if values.get("new_labels"):
-            values["new_labels"] = msgspec.json.encode(values["new_labels"]).decode()
-        return self._swaps(changed).bind(values | more)
+        after = astuple(write.after)
+        before = astuple(write.before) if write.before else after
+        sql, pick = self._swaps(write.before and tuple(map(ne, before, after)))
+        labels = after[-1] and msgspec.json.encode(after[-1]).decode()
+        return sql, pick((*after[:-1], labels, *before[: len(_OLD)], rows))
+
+    def _compile_swap(self, differs: tuple[bool, ...] | None) -> tuple[str, _Pick]:
+        changed = differs and [
+            name for name, one in zip(_NEW, differs, strict=True) if one or name == _ALWAYS_SET
+        ]
+        statement = self.compile(self.swap_clause(changed))
+        return statement.sql, itemgetter(*map((*_NEW, *_OLD, "rows").index, statement.names))
 
     def swap_clause(self, changed: Collection[str] | None) -> Any:
         """An UPDATE of the `changed` parameters' columns, or for None an INSERT."""
@@ -78,19 +78,15 @@ class Statements:
         return heads.update().where(*same).values(values)
 
     def drop(self, write: Write) -> list[tuple[str, Parameters]]:
-        if not write.drops:
-            return []
         key = {"old_tenant": write.after.tenant, "old_stream": write.after.stream}
         return [
             self._drop.bind({**key, "old_version": version, "kept": digest})
-            for version, digest in write.drops.items()
+            for version, digest in (write.drops or {}).items()
         ]
 
     def relabel(self, write: Write) -> list[tuple[str, Parameters]]:
         """What brings the index of labels in line with a head."""
         head = write.after
-        if not write.relabels:
-            return []
         key = {"tenant": head.tenant, "stream": head.stream, "created": head.created}
         return [self._unlabel.bind(key)] + [
             self._label.bind({**key, "key": name, "value": value})
@@ -126,5 +122,5 @@ class Statements:
 
 _NEW = tuple(f"new_{name}" for name in Head.__struct_fields__)
 _OLD = ("old_tenant", "old_stream", "old_version", "old_hash")
-# These are in no index, and setting them always keeps the number of statements small.
-_ALWAYS_SET = {"new_version", "new_hash", "new_updated", "new_state"}
+# So that even a swap which changes nothing has something to set.
+_ALWAYS_SET = "new_version"

@@ -36,7 +36,9 @@ class SqlTransaction(ABC, Generic[S]):
     async def write(self, writes: Sequence[Write]) -> None:
         for write in writes:
             await self._write_stream(write)
-            for statement in self.statements.relabel(write) + self.statements.drop(write):
+            for statement in self.statements.relabel(write) if write.relabels else ():
+                await self.connection.execute(*statement)
+            for statement in self.statements.drop(write) if write.drops else ():
                 await self.connection.execute(*statement)
 
     async def horizon(self, joined: bool) -> Mark:

@@ -4,7 +4,6 @@ So while any of them runs, that connection is lent, as it is to tools, and commi
 It is not lent for the whole of an async node, which could then not be cancelled.
 """
 
-import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
@@ -13,7 +12,8 @@ from typing import Any
 
 import anyio
 import anyio.abc
-import anyio.to_thread
+
+from eventstore.hops import hop
 
 from ..running.recorder import Recorder
 
@@ -27,7 +27,6 @@ class Lending:
         self._recorder = recorder
         self._lends = traits.shared and not traits.pinned
         self._lends_to_threads = self._lends and traits.blocking
-        self._limiter = anyio.CapacityLimiter(math.inf)  # The step limits its calls.
         self._turn = anyio.Lock(fast_acquire=True)
         self._running: set[object] = set()
         self._borrowers: set[object] = set()
@@ -44,9 +43,7 @@ class Lending:
             finally:
                 threads.discard(marked)
 
-        run = partial(
-            anyio.to_thread.run_sync, marked, abandon_on_cancel=True, limiter=self._limiter
-        )
+        run = partial(hop, marked, abandon=True)
         return await (self.lent_to(run) if self._lends_to_threads else run())
 
     async def lent_to(self, work: Callable[[], Awaitable[Any]]) -> Any:

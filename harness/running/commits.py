@@ -14,7 +14,7 @@ from eventstore.records import to_records
 from eventstore.runs.events import RunEvent
 from eventstore.runs.fold import RUN
 from eventstore.runs.state import RunDraft, RunStatus
-from eventstore.store import Head, Row, RowQuery, Write
+from eventstore.store import Head, Row, RowQuery
 
 from .outages import persist
 
@@ -22,6 +22,9 @@ Fact = tuple[RunEvent, str]
 """An event, and for a delta the text that it follows."""
 Charge = Callable[[Ledger], Awaitable[object]]
 Admit = Callable[[Ledger], bool]
+
+_SMALL = 2**16
+"""The most characters that a commit may have, for it to be made on the event loop."""
 
 
 class Commit:
@@ -40,12 +43,12 @@ class Commit:
         self._base: Head = draft.head
         self._facts, self._intents, self._charges, self._admit = facts, intents, charges, admit
         self._run, self._due = draft.state, draft.due
-        self._sent: Write | None = None
         self._quick = not (charges or admit)
-        if self._quick:
-            for intent in intents:
-                draft.decide(intent)
-            self._sent = draft.write(core.actor) if draft.changed else None
+        for intent in intents if self._quick else ():
+            draft.decide(intent)
+        self._is_small = sum([len(one.data) for one in draft.payloads]) < _SMALL
+        self._sent = draft.write(core.actor) if self._quick and draft.changed else None
+        self._with_facts = None if self._quick else draft.copy()
 
         self.accepted = True
         self.lost = False
@@ -55,7 +58,7 @@ class Commit:
         """The run as it is now, unless that is what the draft has."""
 
     async def send(self, patience: float) -> None:
-        await persist(self._try, self._core.traits, patience, eager=True)
+        await persist(self._try, self._core.traits, patience, eager=self._is_small)
 
     async def _try(self) -> None:
         quick, self._quick = self._quick, False
@@ -67,7 +70,10 @@ class Commit:
         accounts = self._run.accounts if self._charges or self._admit else ()
         heads = await unit.heads(base.stream, *ledger.streams(accounts))
         head = heads[base.stream]
-        self.stored = draft = Draft(RUN, base.tenant, base.stream, head, core.redactor)
+        ready = self._with_facts if head == base else None  # It spares encoding the facts again.
+        self.stored = draft = (
+            ready.copy() if ready else Draft(RUN, base.tenant, base.stream, head, core.redactor)
+        )
         rows = await self._rows_after(unit, head)
         ours = {row.hash for row in self._sent.rows} if self._sent else set()
         others = to_records(
@@ -90,7 +96,7 @@ class Commit:
         if self.lost:
             return
         draft.due = self._due if was_ours else draft.due
-        for event, before in self._facts:
+        for event, before in () if ready else self._facts:
             draft.add(draft.entity.decide(draft.state, event), before)
         self.accepted = not others and not (books and self._admit and not self._admit(books))
         for intent in self._intents if self.accepted else ():

@@ -31,6 +31,7 @@ from .log import Log
 
 BATCH_SECONDS = 0.05
 LISTEN_SECONDS = 0.25
+_OUTCOMES = (e.ModelReplied, e.ModelFailed, e.ToolReturned, e.ToolFailed)
 _ENDINGS = (e.RunCompleted, e.RunFailed, e.RunCancelled)
 
 
@@ -48,8 +49,8 @@ class Recorder(Log):
         self.draining = draining
         self.charges: list[Charge] = []
         """What the next commit does to the run's budgets."""
-        self.committed = anyio.Event()
-        """Set at the next commit, and then replaced."""
+        self.next_commit: anyio.Event | None = None
+        """A reader may put an event here, which the next commit sets."""
         self.failure: Exception | None = None
         """Why the journal can no longer be written."""
         self.before_end: list[Callable[[e.RunEvent], Awaitable[None]]] = []
@@ -69,7 +70,7 @@ class Recorder(Log):
         return clock.to_time(self._store_micros())
 
     def add(self, event: e.RunEvent) -> None:
-        if isinstance(event, e.ModelReplied | e.ModelFailed | e.ToolReturned | e.ToolFailed):
+        if isinstance(event, _OUTCOMES):
             self._stage(self._deltas.close(event.line))
         self._stage([(event, "")])
         self.observe(event)
@@ -118,8 +119,8 @@ class Recorder(Log):
                 self.failure = error
                 raise
             finally:
-                self.committed.set()
-                self.committed = anyio.Event()
+                if self.next_commit:
+                    self.next_commit.set()
             return commit.accepted
 
     async def may_go_on(self) -> bool:

@@ -35,7 +35,8 @@ class LiveRun:
     async def execute(self) -> None:
         await self._session.execute()
         self._ended = True
-        self._session.recorder.committed.set()
+        if news := self._session.recorder.next_commit:
+            news.set()
 
     async def _read(self, reveal: bool) -> AsyncIterator[Record]:
         """From the journal, so that a slow reader neither holds the run up nor fills memory."""
@@ -44,7 +45,8 @@ class LiveRun:
         filters = Filters(run_id=run.id) if run.parent_id else Filters(root_id=run.id)
         reader = Reader(recorder.core, None, filters, reveal=reveal)
         while True:
-            news, ended = recorder.committed, self._ended
+            recorder.next_commit = news = anyio.Event()
+            ended = self._ended
             async with recorder.reading():
                 page = await attend(reader.page(reading.PAGE), recorder.core.traits)
             for record in page.records:

@@ -37,7 +37,7 @@ class LiveTools:
         self._agent = agent
         self._session = session
         self._recorder = session.recorder
-        self._threads = anyio.CapacityLimiter(TOOL_THREADS)
+        self._threads = anyio.Semaphore(TOOL_THREADS, fast_acquire=True)
         self._turns: AbstractAsyncContextManager[None] = nullcontext()
         self._stored: dict[str, e.ToolReturned] = {}
 

@@ -5,16 +5,17 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from functools import partial
 from typing import Any, TypeVar
 
 import anyio
 import anyio.lowlevel
-import anyio.to_thread
 from msgspec.structs import replace
 
 from eventstore.core import Core, Unit
 from eventstore.driving import Work, attend, block
 from eventstore.errors import Busy, MidTransaction, UsageError
+from eventstore.hops import hop
 
 T = TypeVar("T")
 
@@ -76,7 +77,7 @@ class ToolTransaction:
         self,
         function: Callable[[], Any],
         finish: Callable[[Any], Work[T]],
-        threads: anyio.CapacityLimiter,
+        threads: anyio.Semaphore,
     ) -> T:
         """Call a sync or async function, then `finish` its result, which may `commit`.
 
@@ -104,9 +105,8 @@ class ToolTransaction:
             if inspect.iscoroutinefunction(function) or self._core.traits.pinned:
                 is_done, result = sync_part()
             else:
-                is_done, result = await anyio.to_thread.run_sync(
-                    sync_part, abandon_on_cancel=True, limiter=threads
-                )
+                async with threads:
+                    is_done, result = await hop(sync_part, abandon=True)
             if is_done:
                 return result  # type: ignore[no-any-return]
             self._awaited = True
@@ -175,9 +175,7 @@ class ToolTransaction:
         traits = self._core.traits
         with anyio.CancelScope(shield=True):
             if traits.blocking and not traits.pinned:
-                result = await anyio.to_thread.run_sync(
-                    block, work, limiter=anyio.CapacityLimiter(1)
-                )
+                result = await hop(partial(block, work))
             else:
                 result = await attend(work, traits)
         return result

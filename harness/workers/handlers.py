@@ -113,7 +113,7 @@ class Handling:
             return report
 
         try:
-            return await transaction.call(self._function, finish, anyio.CapacityLimiter(1))
+            return await transaction.call(self._function, finish, anyio.Semaphore(1))
         except BaseException as error:
             if not is_failure(error):
                 raise

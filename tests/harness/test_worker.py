@@ -220,7 +220,8 @@ async def test_draining_gives_a_run_back_at_its_next_boundary(journal):
     slow, gate, calls = gated(external_service=True)
     agent = scripted([call("slow"), echo], [slow])
     await agent.start(journal, "?", run_id="r")
-    async with serving(worker := Worker(journal, [agent])):
+    worker = Worker(journal, [agent], concurrency=1)  # So no claim is under way at the stop.
+    async with serving(worker):
         await until(lambda: calls)
         worker.stop()
         await agent.start(journal, "?", run_id="after")

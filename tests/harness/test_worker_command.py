@@ -16,7 +16,7 @@ APP = """
 import pathlib, time
 import eventstore as es
 from eventstore.harness.testing import ScriptedModel, call
-from eventstore.harness.worker import Worker
+from eventstore import Worker
 
 @es.tool(external_service=True)
 def slow():
