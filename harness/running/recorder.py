@@ -7,7 +7,6 @@ from contextlib import (
     asynccontextmanager,
     contextmanager,
     nullcontext,
-    suppress,
 )
 from datetime import datetime
 
@@ -18,13 +17,11 @@ from msgspec.structs import replace
 
 from eventstore import clock
 from eventstore.core import Core
-from eventstore.driving import attend
-from eventstore.errors import MidTransaction, StoreError
 from eventstore.runs import events as e
 from eventstore.runs.ownership import Owner, OwnershipLost
 from eventstore.runs.state import RunDraft, RunStatus
-from eventstore.store import HeadQuery
 
+from . import listening
 from .commits import Admit, Charge, Commit, Fact
 from .deltas import Deltas
 from .log import Log
@@ -129,9 +126,8 @@ class Recorder(Log):
 
     async def keep_alive(self) -> None:
         """Renew the lease, and listen for a cancel while the loop waits for a slow call."""
-        query = HeadQuery(tenant=self.draft.tenant, streams=(self.draft.stream,))
         while True:
-            await anyio.sleep(min(LISTEN_SECONDS, self.owner.lease / 4))
+            await listening.tick(min(LISTEN_SECONDS, self.owner.lease / 4))
             if self._lent or self.run.status is not RunStatus.RUNNING:
                 continue
             until = self.owner.until(self._store_micros())
@@ -140,10 +136,9 @@ class Recorder(Log):
                 await self.commit()
                 continue
             known = self.draft.head
-            with suppress(StoreError, MidTransaction):
-                [head] = await attend(self.core.store.find(query), self.core.traits)
-                if known and known is self.draft.head and head.version > known.version:
-                    await self.commit(look=True)
+            head = await listening.look(self.core, self.draft.stream)
+            if head and known and known is self.draft.head and head.version > known.version:
+                await self.commit(look=True)
 
     @contextmanager
     def interruptible(self, seconds: float | None, by_cancel: bool) -> Iterator[anyio.CancelScope]:
