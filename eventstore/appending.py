@@ -73,13 +73,13 @@ def _prepare(core: Core, appends: Sequence[Append]) -> list["_Batch"]:
         count += len(one.events)
         limits.check_commit(count, size)
         payloads = []
-        for _, payload in map(core.redactor.prepare, one.events):
-            if payload.type in TAGS:
-                raise InvalidValue(f"Only compact and erase write {payload.type}. Leave it out.")
-            size += len(payload.data)
-            if size > limits.COMMIT_BYTES:
-                limits.check_commit(count, size)
-            payloads.append(payload)
+        for some in core.redactor.prepare_all(one.events):
+            for payload in some:
+                if payload.type in TAGS:
+                    raise InvalidValue(f"Only compact and erase write {payload.type}. Omit it.")
+                size += len(payload.data)
+            limits.check_commit(count, size)
+            payloads += some
         batches.append(_Batch(core, one, payloads))
     return batches
 

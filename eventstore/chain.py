@@ -38,20 +38,19 @@ def link(
         redactor.check_name("name of a stream", stream)
     for id in ids or ():
         redactor.check_name("id of an event", id)
-    origin = (actor, head.run_id, head.parent_id, head.root_id, head.thread_id)
+    run, parent, root, thread = head.run_id, head.parent_id, head.root_id, head.thread_id
     noise = os.urandom(28 * len(payloads)).hex()  # One system call for all the ids and salts.
     rows = []
-    for index, payload in enumerate(payloads):
-        version += 1
-        at = 56 * index
-        id = ids[index] if ids else GENERATED_ID + noise[at : at + 24]
+    for at, payload in zip(range(0, len(noise), 56), payloads, strict=True):
+        id = ids[len(rows)] if ids else GENERATED_ID + noise[at : at + 24]
         salt = noise[at + 24 : at + 56]
-        envelope = (tenant, stream, version, id, now, payload.type, payload.schema_version, *origin)
-        sealed = None
+        version += 1
+        tag, schema, data, sealed = payload.type, payload.schema_version, payload.data, None
         if payload.original or payload.lossy:
             sealed = redactor.seal(payload, tenant, stream, version)
-        tip = row_hash(tip, envelope, digest(salt, payload.data, sealed))
-        rows.append(Row(0, *envelope, tip, payload.data, salt, sealed, None))
+        envelope = (tenant, stream, version, id, now, tag, schema, actor, run, parent, root, thread)
+        tip = row_hash(tip, envelope, digest(salt, data, sealed))
+        rows.append(Row(0, *envelope, tip, data, salt, sealed, None))
     after = msgspec.structs.replace(
         head,
         version=version,

@@ -3,9 +3,10 @@
 import copy
 import functools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -28,6 +29,8 @@ LOSSY = "!"
 """How `sealed` begins when content was dropped, so that no text need be taken for a placeholder."""
 SHORTEST_VALUE = 6
 
+_AT_A_TIME = 2**13
+_data_of = attrgetter("data")
 _NOT_TEXT = (bytes, bytearray, datetime, date, time, timedelta, UUID, Decimal)
 
 
@@ -68,10 +71,32 @@ class Redactor:
         """
         if self.policy.on_write:
             event = self.through(self.policy.on_write, event)
-        payload = events.encode(event)
-        if not self._chosen:  # The policy keeps everything.
-            return event, payload
-        if (
+        return self._screen(event, events.encode(event), before)
+
+    def prepare_all(self, many: Iterable[Event]) -> Iterator[list[Payload]]:
+        """As `prepare`, some at a time. One quick look at them all costs less than one at each."""
+        hook = self.policy.on_write
+        some: list[Event] = []
+        payloads, size = [], 0
+        for event in map(functools.partial(self.through, hook), many) if hook else many:
+            some.append(event)
+            payloads.append(payload := events.encode(event))
+            if (size := size + len(payload.data)) > _AT_A_TIME:
+                yield self._screen_all(some, payloads)
+                some, payloads, size = [], [], 0
+        yield self._screen_all(some, payloads)
+
+    def _screen_all(self, some: list[Event], payloads: list[Payload]) -> list[Payload]:
+        if self._chosen and (
+            self._by_field
+            or any(map(_needs_a_full_look, set(map(type, some))))
+            or self.scanner.suspects("\n".join(map(_data_of, payloads)))
+        ):
+            return [payload for _, payload in map(self._screen, some, payloads)]
+        return payloads
+
+    def _screen(self, event: Event, payload: Payload, before: str = "") -> tuple[Event, Payload]:
+        if self._chosen and (  # Else the policy keeps everything.
             before
             or _needs_a_full_look(type(event))
             or (self._by_field and paths.of(event))

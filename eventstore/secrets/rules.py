@@ -5,7 +5,7 @@ reads, so scanning is linear. A group named `value`, if there is one, is all tha
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
@@ -44,14 +44,11 @@ _FORMATS = {
     "jwt": (r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*",),
 }
 
-# Only a text that has a long token, which is 20 characters that keys are made of, can match.
-FORMATS = re.compile(
-    _START
-    + "(?:"
-    + "|".join(f"(?P<{name}>{'|'.join(some)})" for name, some in _FORMATS.items())
-    + ")",
-    re.ASCII,
-)
+# Each format lies within a long token, which is 20 or more of the characters that keys are made of.
+_FORMAT = "|".join(f"(?P<{name}>{'|'.join(some)})" for name, some in _FORMATS.items())
+FORMATS = re.compile(f"{_START}(?:{_FORMAT})", re.ASCII)
+FORMAT_ANYWHERE = re.compile("|".join(one for some in _FORMATS.values() for one in some), re.ASCII)
+"""Even within a word, as it may seem to be in JSON."""
 
 # The ends of the names that credentials go by, from the most telling to the least.
 _PASSWORD = (
@@ -181,10 +178,8 @@ _NAMED_LONG = [
         "secret", rf"--[a-z-]{{0,24}}{_ANY_NAME} (?:{_QUOTE})?(?![./]){_LONG_VALUE}", is_not_a_word
     ),
 ]
-_LONG_IN_URL = [
-    _rule("secret", r"[?&](?:key|sig|x-\w{3,4}-signature)=(?P<value>[\w%-]{20,})"),
-    _rule("token", r"https?://(?P<value>\w{20}[\w.]{0,256}+)@"),
-]
+_SIGNED_URL = _rule("secret", r"[?&](?:key|sig|x-\w{3,4}-signature)=(?P<value>[\w%-]{20,})")
+_TOKEN_IN_URL = _rule("token", r"https?://(?P<value>\w{20}[\w.]{0,256}+)@")
 
 # Commands that take a password after a short option, which means something else to other commands.
 _MYSQL = ("mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb")
@@ -207,10 +202,10 @@ _IN_COMMAND = [  # These mind letter case, for mysql's -P is its port.
     for value in (_QUOTED, rf"(?![bfr]{_QUOTE}){_BARE % 1}")
 ]
 
-Hinted = list[tuple[Callable[[bytes], object], list[Rule]]]
+Hinted = list[tuple[Callable[[bytes], object], Sequence[Rule]]]
 
 
-def _hinted(rules: dict[str, list[Rule]]) -> Hinted:
+def _hinted(rules: Mapping[str, Sequence[Rule]]) -> Hinted:
     return [(re.compile(hint.encode()).search, some) for hint, some in rules.items()]
 
 
@@ -236,8 +231,8 @@ _DASH = (
     f"|[-a-z]{_follows('-.', _COMMAND_ENDS)})"  # A command, and its first option.
 )
 
-# Rules run only on a text in which their hint is found, once it is in lower case, has `:` for `=`
-# and `,`, and no quotes, brackets, stars or spaces. A hint starts with fixed text, which `re`
+# Rules run only on a text in which their hint is found, once it is in lower case, has `:` for `=`,
+# `,` and `}`, and no quotes, brackets, stars or spaces. A hint starts with fixed text, which `re`
 # finds many times faster. Every event is searched for these hints, so they are few.
 HINTED = _hinted(
     {
@@ -247,10 +242,11 @@ HINTED = _hinted(
         _DASH: [_PEM, _CURL, *_IN_COMMAND],
     }
 )
-# Only a text that has a long token is searched for these.
-LONG = _hinted(
+# A text that has a long token is searched for more.
+HINTED_IF_LONG = HINTED + _hinted(
     {
-        **dict.fromkeys(("key", "token", "secret", "auth", "credential"), _NAMED_LONG),
-        "://": _LONG_IN_URL,
+        **dict.fromkeys(("key", "token(?!s:)", "secret", "auth", "credential"), _NAMED_LONG),
+        **dict.fromkeys(("key:", "sig(?:nature)?:"), (_SIGNED_URL,)),
+        r"://[\w.]{20,276}+@": [_TOKEN_IN_URL],
     }
 )

@@ -14,8 +14,9 @@ from .rules import Rule
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-+/.").encode()
 _AS_TOKEN = bytes(b"a"[0] if byte in _TOKEN_BYTES else 0 for byte in range(256))
 _LONG_TOKEN = b"a" * 20
+_long_tokens = re.compile(_LONG_TOKEN + b"a*").finditer
 # These put a text into the form that the hints of `rules` are written for.
-_SQUEEZED = bytes(range(256)).lower().replace(b"=", b":").replace(b",", b":")
+_SQUEEZED = bytes(range(256)).lower().translate(bytes.maketrans(b"=,}", b":::"))
 _SQUEEZED_OUT = b"\\\"'`]* \t"
 # An ending that completes any credential which a text has begun.
 _COMPLETION = "A1" * 16 + ".A1A1.A1A1@a.a"
@@ -43,23 +44,29 @@ class Scanner:
 
     def suspects(self, data: str) -> bool:
         """A quick look at an event's JSON. If it is False, no string in there has a span."""
-        raw = data.encode()
-        if self.more or _LONG_TOKEN in raw.translate(_AS_TOKEN):
+        if self.more:
             return True
+        raw, hinted = data.encode("ascii", "replace"), rules.HINTED
+        if _LONG_TOKEN in (marked := raw.translate(_AS_TOKEN)):
+            for token in _long_tokens(marked):
+                if rules.FORMAT_ANYWHERE.search(data, *token.span()):
+                    return True
+            hinted = rules.HINTED_IF_LONG
         squeezed = raw.translate(_SQUEEZED, _SQUEEZED_OUT)
-        for hint, _ in rules.HINTED:
+        for hint, _ in hinted:
             if hint(squeezed):
                 return True
         return bool(self.values) and any(value in data for value in self.values)
 
     def spans(self, text: str) -> list[Span]:
         """In order, and joined where they overlap."""
-        raw = text.encode(errors="replace")
+        raw = text.encode("ascii", "replace")  # A byte for each character, so places agree.
         found, hinted = [], rules.HINTED
-        if _LONG_TOKEN in raw.translate(_AS_TOKEN):
-            formats = rules.FORMATS.finditer(text)
-            found += [Span(*one.span(), one.lastgroup or "", "secrets") for one in formats]
-            hinted = hinted + rules.LONG
+        if _LONG_TOKEN in (marked := raw.translate(_AS_TOKEN)):
+            for token in _long_tokens(marked):
+                formats = rules.FORMATS.finditer(text, *token.span())
+                found += [Span(*one.span(), one.lastgroup or "", "secrets") for one in formats]
+            hinted = rules.HINTED_IF_LONG
         squeezed = raw.translate(_SQUEEZED, _SQUEEZED_OUT)
         wanted = [rule for hint, some in hinted if hint(squeezed) for rule in some]
         for rule in dict.fromkeys([*self.more, *wanted]):
