@@ -40,7 +40,7 @@ def link(
         redactor.check_name("id of an event", id)
     run, parent, root, thread = head.run_id, head.parent_id, head.root_id, head.thread_id
     noise = os.urandom(28 * len(payloads)).hex()  # One system call for all the ids and salts.
-    rows = []
+    rows: list[Row] = []
     for at, payload in zip(range(0, len(noise), 56), payloads, strict=True):
         id = ids[len(rows)] if ids else GENERATED_ID + noise[at : at + 24]
         salt = noise[at + 24 : at + 56]

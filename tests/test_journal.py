@@ -206,3 +206,11 @@ def test_a_commit_in_doubt_is_never_reported_as_not_written(failure, monkeypatch
     monkeypatch.setattr(core, "ATTEMPTS", 2)
     with pytest.raises(es.ConnectionLost, match="may have happened"):
         es.connect(Doubtful()).append("s", [Note("a")], 0)
+
+
+@pytest.mark.parametrize("after, limit", [(0, None), (3, 5), (2, 10), (4, 11), (20, 9), (23, 1)])
+def test_a_read_is_the_same_across_pages(journal, monkeypatch, after, limit):
+    monkeypatch.setattr("eventstore.reading.PAGE", 5)
+    journal.append("s", [Note(str(n)) for n in range(23)])
+    records = journal.read("s", after, reveal=True, limit=limit)
+    assert [int(one.event.text) for one in records] == list(range(23))[after:][:limit]

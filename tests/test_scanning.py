@@ -1,10 +1,12 @@
 """What the scanner finds, what it leaves, and that no way of splitting a text gets past it."""
 
 import json
+import random
 from typing import Any
 
 import pytest
 
+from eventstore.codec import dumps
 from eventstore.events import Event
 from eventstore.secrets import personal
 from eventstore.secrets.hiding import SpanHider
@@ -155,6 +157,7 @@ class Raw(Event, tag="test.scanning.raw"):
         [["Accept", "text/html"], ["X-Api-Key", CANARY * 3]],
         [["password", CANARY]],
         {"env": [{"name": "DB_PASSWORD", "value": CANARY}]},
+        {"value": CANARY, "name": "API_KEY"},
         {"Authorization": [f"Basic {CANARY}"]},
         {"secret": {"value": CANARY}},
         {"user": "ann", "pass": CANARY},
@@ -253,3 +256,35 @@ def test_scanning_is_linear(unit):
     # A megabyte takes well under a second. Were it quadratic, it would hit the suite's timeout.
     text = "password" + unit * (2**20 // len(unit))
     assert all(span.end <= len(text) for span in EVERYTHING.spans(text))
+
+
+def test_a_quick_look_misses_nothing_that_a_full_one_finds():
+    redactor, chance = Redactor(keyring=Keyring(["k" * 32])), random.Random(7)
+    names = ["API_KEY", "token", "--token", "--api-key", "Authorization", "pass", "cookie", "pwd"]
+    names += ["name", "value", "input_tokens", "credentials", "-p", "-a", "-u", "mysql", "text"]
+    pieces = [*(one.replace("|", "") for one in SECRETS), *names, *names, "a1" * 12, "x9y8z7"]
+
+    def text():
+        glue = chance.choice(["", " ", "\n", "\b", "é", "=", ">", " is ", '",\n "', "\\"])
+        return glue.join(chance.choices(pieces, k=chance.choice([1, 1, 2])))
+
+    def value(depth):
+        kind = chance.choice([str, list, dict, json]) if depth else str
+        if kind is dict:
+            return {chance.choice(names): value(depth - 1) for _ in range(2)}
+        if kind is list:
+            return [value(depth - 1) for _ in range(chance.randint(1, 3))]
+        return text() if kind is str else json.dumps(value(depth - 1))
+
+    hidden = [one for one in (value(2) for _ in range(6000)) if redactor.hides(one)]
+    assert len(hidden) > 1000
+    assert [one for one in hidden if not CREDENTIALS.suspects(dumps([one]).decode())] == []
+
+
+def test_a_batch_is_hidden_as_its_events_are_one_by_one():
+    redactor = Redactor(keyring=Keyring(["k" * 32]))
+    batch = [Data("plain " * 100)] * 40 + [Data(f"password={CANARY}"), Raw(b"pwd=hunter2")] * 2
+    batch += [Data("plain " * 100)] * 40 + [Raw(b"pwd=hunter2")]
+    together = [payload for some in redactor.prepare_all(batch) for payload in some]
+    assert together == [redactor.prepare(event)[1] for event in batch]
+    assert sum(bool(payload.original) for payload in together) == 5

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Collection
+from itertools import compress
 from operator import itemgetter, ne
 from typing import Any
 
@@ -59,9 +60,8 @@ class Statements:
         return sql, pick((*after[:-1], labels, *before[: len(_OLD)], rows))
 
     def _compile_swap(self, differs: tuple[bool, ...] | None) -> tuple[str, _Pick]:
-        changed = differs and [
-            name for name, one in zip(_NEW, differs, strict=True) if one or name == _ALWAYS_SET
-        ]
+        # The version is always set, so that even a swap which changes nothing is a statement.
+        changed = None if differs is None else {"new_version", *compress(_NEW, differs)}
         statement = self.compile(self.swap_clause(changed))
         return statement.sql, itemgetter(*map((*_NEW, *_OLD, "rows").index, statement.names))
 
@@ -122,5 +122,3 @@ class Statements:
 
 _NEW = tuple(f"new_{name}" for name in Head.__struct_fields__)
 _OLD = ("old_tenant", "old_stream", "old_version", "old_hash")
-# So that even a swap which changes nothing has something to set.
-_ALWAYS_SET = "new_version"
