@@ -204,6 +204,16 @@ def test_a_run_whose_content_is_gone_still_opens(page, journal, how):
         tab(page, name)
 
 
+def test_an_erased_run_shows_no_other_version_than_the_sliders(page, journal):
+    aside(scripted(["Words"]).run_sync, journal, "?", run_id="r1")
+    journal.erase(run_id="r1")
+    page.goto("#/run?id=r1&at=2")
+    expect(page.locator(".notice")).to_contain_text("version 2 is gone")
+    expect(page.locator(".body")).to_be_hidden()
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".story")).to_be_visible()
+
+
 def test_the_theme_follows_the_system_until_one_is_chosen(page):
     def background():
         return page.evaluate("getComputedStyle(document.body).backgroundColor")
@@ -383,6 +393,8 @@ def test_a_long_run_is_read_a_stretch_at_a_time(page, journal):
     page.get_by_role("button", name="Later").press("Enter")
     expect(page.locator(".event[aria-current] .number")).to_have_text("201")
     expect(page.get_by_role("button", name="Later")).to_be_focused()
+    page.goto("#/run?id=r1&at=400")
+    expect(page.locator(".story > *").last).to_be_in_viewport()
 
 
 def test_no_page_is_wider_than_a_phone(page, journal):

@@ -1,7 +1,7 @@
 // The conversation tab: which stretch of the story is shown, and following it as it grows.
 
 import { get } from "./api.js";
-import { fill, h } from "./dom.js";
+import { bringIntoView, fill, h } from "./dom.js";
 import { Story } from "./story.js";
 import { toast } from "./updating.js";
 
@@ -50,6 +50,6 @@ export function conversation(panel) {
     ({ records } = await get("story", { id, upto: version }));
     isFollowing = isLatest;
     retell(id);
-    if (!isLatest) story.element.lastElementChild?.scrollIntoView({ block: "nearest" });
+    if (!isLatest) bringIntoView(story.element.lastElementChild);
   };
 }

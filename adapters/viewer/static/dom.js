@@ -49,6 +49,10 @@ export function refill(element, ...children) {
   if (place >= 0) (stops()[place] ?? stops().at(-1))?.focus({ preventScroll: true });
 }
 
+/** It waits a frame, for a page that is being built is not yet in the document. */
+export const bringIntoView = (element) =>
+  requestAnimationFrame(() => element?.scrollIntoView({ block: "nearest" }));
+
 const ICONS = {
   runs: "M3 12h4l3-8 4 16 3-8h4",
   inbox: "M4 13l2.5-8h11l2.5 8v6h-16zM4 13h5l1 2.5h4l1-2.5h5",

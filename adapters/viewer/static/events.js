@@ -1,7 +1,7 @@
 // What is stored: the state at an event, and the events themselves.
 
 import { get } from "./api.js";
-import { fill, h, refill } from "./dom.js";
+import { bringIntoView, fill, h, refill } from "./dom.js";
 import * as p from "./parts.js";
 
 const PAGE = 200;
@@ -73,7 +73,7 @@ export function events(panel, go) {
     list.append(...records.slice(0, PAGE - kept).map(eventRow));
     const current = !isLatest && list.children[version - after - 1];
     for (const row of list.children) row.ariaCurrent = row === current ? "true" : null;
-    if (current && kept) current.scrollIntoView({ block: "nearest" });
+    if (current) bringIntoView(current);
     const last = after + list.children.length;
     const earlier = after > 0 && (() => go(after + 1 - PAGE));
     const later = last < newest && (() => go(last + 1));

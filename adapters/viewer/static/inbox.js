@@ -87,7 +87,7 @@ export function pendingCard(run, pending, refresh) {
   const answerable = !["budget", "task", "thread"].includes(pending.kind);
   const readOnly = h(
     "p.muted",
-    "This viewer is read-only. To answer here, start it with --allow-changes.",
+    "This viewer is read-only. Use `eventstore answer`, or start it with changes allowed.",
   );
   // All of it is shown, for what is cut off could be approved unseen.
   const whole = (value) => value !== null && h("pre", JSON.stringify(value, null, 2));
