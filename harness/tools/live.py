@@ -1,7 +1,7 @@
 """Calling tools for real."""
 
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, nullcontext
 from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from eventstore.runs.transcript import OpenCall
 from ..agents.effects import ReadyCall
 from ..middleware.hooks import ToolOutcome
 from ..running import deferring
+from ..running.outages import PASSING
 from ..running.session import Session, Suspended, describe, is_failure
 from . import workspace
 from .context import ToolContext
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from ..agents.agent import Agent
 
 TOOL_THREADS = 32
-_CONFLICTS = 8
+_REPEATS = 8
 
 
 class LiveTools:
@@ -107,9 +108,15 @@ class LiveTools:
         return e.ToolReturned(call.id, as_text(task.result))
 
     async def _invoke(self, ready: ReadyCall) -> ToolOutcome:
-        for _ in range(_CONFLICTS if ready.tool.policy.transactional else 0):
-            with suppress(RetryTransaction):  # Nothing of it was committed.
+        """A tool whose only effect is its transaction is not at fault if that cannot commit."""
+        for tried in range(_REPEATS if ready.tool.policy.transactional else 0):
+            try:
                 return await self._attempt(ready)
+            except PASSING as error:
+                if ready.call.id in self._stored or self._recorder.failure:
+                    raise
+                if not isinstance(error, RetryTransaction):
+                    await anyio.sleep(0.05 * 2**tried)
         return await self._attempt(ready)
 
     async def _attempt(self, ready: ReadyCall) -> ToolOutcome:

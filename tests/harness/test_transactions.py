@@ -204,10 +204,9 @@ def test_a_commit_whose_answer_was_lost_is_not_made_twice(owned, happened):
             raise es.ConnectionLost("No answer came.")
 
     journal.core = replace(journal.core, begin=unanswered)
-    retried = es.tool(transactional=True, retries=1)(table.tools()[0].handler)
-    run = scripted([call("sync", id=1), echo], [retried]).run_sync(journal, "?")
-    assert (run.output, table.ids) == ("added 1", [1])
-    assert failures(journal, run.id) == ([] if happened else ["raised"])
+    add = es.tool(transactional=True)(table.tools()[0].handler)
+    run = scripted([call("sync", id=1), echo], [add]).run_sync(journal, "?")
+    assert (run.output, table.ids, failures(journal, run.id)) == ("added 1", [1], [])
 
 
 @pytest.mark.parametrize(
