@@ -23,6 +23,12 @@ MOST_STEPS = 10_000  # Of SQLite's virtual machine, which takes several for each
 DIRECT = {
     "due": HeadQuery(kind="run", due_by=1, limit=1, skip_locked=True),
     "a tenant's due": HeadQuery(tenant="", kind="run", due_by=1, limit=1, skip_locked=True),
+    **{
+        f"due tasks of {names}": HeadQuery(
+            tenant="", kind="task", names=names, due_by=2**62, limit=1, skip_locked=True
+        )
+        for names in [("rare",), ("bulk",), ("rare", "none"), ("bulk", "rare")]
+    },
     "named streams": HeadQuery(tenant="", streams=("@run/r1", "@run/r2")),
     "chosen ids": RowQuery(tenant="", stream="@run/r30", ids=("mine",)),
 }
@@ -42,6 +48,11 @@ class Spy:
     def find(self, query):
         self.queries.append(query)
         return self.store.find(query)
+
+
+def fill(journal):
+    history.fill(journal, EVENTS)
+    journal.tasks.spawn_many([*[es.TaskSpec("bulk")] * 3000, es.TaskSpec("rare")])
 
 
 def statements(journal):
@@ -64,14 +75,14 @@ def statements(journal):
 def sqlite_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("plans") / "journal.db"
     with es.connect(path) as journal:
-        history.fill(journal, EVENTS)
+        fill(journal)
         return path, list(statements(journal))
 
 
 @pytest.fixture(scope="module")
 def postgres_database(postgres_server):
     with postgres.database(postgres_server) as url, es.connect(url) as journal:
-        history.fill(journal, EVENTS)
+        fill(journal)
         with psycopg.connect(url, autocommit=True) as connection:
             connection.execute("ANALYZE")
             yield connection, list(statements(journal))

@@ -22,6 +22,8 @@ from .connection import Dialect, Parameters
 
 _SHAPES_KEPT = 512
 _Pick = Callable[[tuple[Any, ...]], Parameters]
+_QUEUES = 32
+"""The most kinds of task that get a SELECT each. A claim for more scans by due time."""
 
 
 class Statements:
@@ -49,6 +51,9 @@ class Statements:
         values = flatten(query)
         if lock:
             values["lock"] = True
+        names = query.names or ()
+        if query.kind == "task" and query.due_by and 0 < len(names) == len({*names}) <= _QUEUES:
+            values["task_queues"] = True
         return self._heads(tuple(values)).bind(values)
 
     def swap(self, write: Write, rows: str = "") -> tuple[str, Parameters]:
