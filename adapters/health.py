@@ -15,7 +15,7 @@ from eventstore.harness.registry.registry import Registry
 from eventstore.journal import AnyJournal
 from eventstore.messages import Setup
 from eventstore.migrations.names import HEAD
-from eventstore.secrets.keys import HOW_TO_SET, Key
+from eventstore.secrets.keys import Key
 from eventstore.store import HeadQuery, RowQuery
 
 from . import keys
@@ -90,9 +90,6 @@ async def _key(core: Core) -> AsyncIterator[tuple[Status, str]]:
         core.redactor.reveal(row)  # It raises if the key that sealed it is missing.
     if given := core.redactor.keyring.keys:
         yield "ok", f"It seals with {given[0].id}, and has {len(given) - 1} earlier key(s)."
-    elif not core.traits.local:
-        advice = f"Make one with `eventstore keygen`, then {HOW_TO_SET}."
-        yield "fail", f"There is no key, so an event with a secret cannot be written. {advice}"
     elif secret := keys.own_key(create=False):
         yield "ok", f"It seals with {Key(secret).id}, from {keys.key_path()}. Back that file up."
     else:

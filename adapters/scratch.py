@@ -56,9 +56,12 @@ class _Tables:
         self.prefix = f"scratch_{secrets.token_hex(3)}_"
         self._url = url
         self._schema = schema
+        self._key = secrets.token_hex(32)
 
     async def open(self, place: Place) -> AsyncJournal:
-        return await aconnect(self._url, schema=self._schema, prefix=self._prefix(place))
+        return await aconnect(
+            self._url, schema=self._schema, prefix=self._prefix(place), key=self._key
+        )
 
     def begin(self, place: Place) -> Any:
         return _transaction(self._url)

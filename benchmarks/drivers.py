@@ -6,7 +6,6 @@ Postgres runs with fsync off, so that the figures show the drivers rather than t
 """
 
 import asyncio
-import os
 import secrets
 import statistics
 import sys
@@ -56,7 +55,6 @@ async def measure(kind, url):
 
 
 def main(wanted):
-    os.environ["EVENTSTORE_KEY"] = secrets.token_hex(32)
     row = "{:38}" + "{:>15}" * 4
     print(row.format("driver", "append", "read", "within: append", "within: read"))
     with (

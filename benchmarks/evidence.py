@@ -7,7 +7,6 @@ A URL must name an empty database. Each step runs in a process of its own, for i
 
 import argparse
 import multiprocessing
-import os
 import resource
 import sys
 import tempfile
@@ -73,7 +72,6 @@ def main():
     parser.add_argument("--per-stream", type=int, default=100)
     parser.add_argument("--url")
     options = parser.parse_args()
-    os.environ["EVENTSTORE_KEY"] = "a key for this benchmark, and for nothing else"
     with tempfile.TemporaryDirectory() as name:
         folder, rates = Path(name), {}
         url = options.url or folder / "journal.db"

@@ -8,7 +8,6 @@ durably. DBOS polls every 10 ms and dequeues in batches; its time ends with the 
 
 import argparse
 import asyncio
-import os
 import statistics
 import tempfile
 import time
@@ -153,7 +152,6 @@ def main():
     parser.add_argument("--finished", type=int, default=100_000)
     options = parser.parse_args()
     count = options.tasks
-    os.environ.setdefault("EVENTSTORE_KEY", os.urandom(32).hex())
     cases = {
         "sync, one by one": lambda url: ours(url, one_by_one, count),
         "sync, claimed in batches": lambda url: ours(url, claimed_in_batches, count),

@@ -241,9 +241,9 @@ def test_a_server_database_has_one_key_which_can_be_rotated(keyless, postgres_ur
             journal.append("s", [Note(text)])
             return texts(journal.read("s", reveal=True))
 
-    assert write("plain") == ["plain"]
     with pytest.raises(es.MissingKey, match="eventstore keygen"):
-        write()
+        write("plain")
+    assert write("plain", key=KEY) == ["plain"]
     write(key=KEY)
     for options in ({}, {"key": OTHER_KEY}):
         with pytest.raises(es.MissingKey, match="written with the key"):

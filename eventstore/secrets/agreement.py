@@ -8,7 +8,7 @@ from contextlib import suppress
 from .. import clock
 from ..errors import StoreError
 from ..store import Head, HeadMoved, HeadQuery, Store, Write
-from .keys import HOW_TO_SET, Keyring
+from .keys import HOW_TO_SET, NO_KEY, Keyring
 
 _STREAM = "@@key/current"
 
@@ -25,7 +25,9 @@ async def agree(store: Store, keyring: Keyring, lost: str | None, may_write: boo
                 f"old one in EVENTSTORE_OLD_KEYS, or if it is lost, set "
                 f"EVENTSTORE_LOST_KEY={known.hash}."
             )
-        if not (ours and may_write) or (known and known.hash == ours[0]):
+        if not ours:  # Said now, and not once a run has met a secret and cannot record it.
+            return NO_KEY
+        if not may_write or (known and known.hash == ours[0]):
             return None
         # A replica, or a role that may only read, is no less welcome to connect.
         with suppress(HeadMoved), suppress(StoreError):

@@ -8,6 +8,10 @@ from ..errors import IntegrityError, InvalidValue, MissingKey
 
 KEY_LENGTH = 32
 HOW_TO_SET = "set EVENTSTORE_KEY, or pass key= to connect"
+NO_KEY = (
+    "This needs a key, and on a server database all hosts must have the same one. "
+    f"Make one with `eventstore keygen`, then {HOW_TO_SET}."
+)
 
 KeyFile = Callable[[bool], str | None]
 """Gives this host's own key. If there is none it makes one, when asked to with True."""
@@ -53,10 +57,7 @@ class Keyring:
     def current(self) -> Key:
         key = self.keys[0] if self.keys else self._own_key(create=True)
         if key is None:
-            raise MissingKey(
-                "This needs a key, and on a server database all hosts must have the same one. "
-                f"Make one with `eventstore keygen`, then {HOW_TO_SET}."
-            )
+            raise MissingKey(NO_KEY)
         return key
 
     def signing(self) -> Key:
