@@ -5,9 +5,9 @@ from typing import Any
 
 import anyio
 
-from eventstore.errors import Refused
+from eventstore.errors import ClaimLost, Refused
 from eventstore.journal import AsyncJournal
-from eventstore.tasks.claims import Claim, ClaimLost
+from eventstore.tasks.claims import Claim
 from eventstore.tasks.queries import WaitTimeout
 from eventstore.tasks.spawning import TaskSpec
 

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .entity import Entity as Entity
     from .entity import Summary as Summary
     from .errors import Busy as Busy
+    from .errors import ClaimLost as ClaimLost
     from .errors import Conflict as Conflict
     from .errors import ConnectionLost as ConnectionLost
     from .errors import ContentDropped as ContentDropped
@@ -138,7 +139,6 @@ if TYPE_CHECKING:
     from .secrets.policy import Redaction as Redaction
     from .store import Store as Store
     from .tasks.claims import Claim as Claim
-    from .tasks.claims import ClaimLost as ClaimLost
     from .tasks.fold import Task as Task
     from .tasks.fold import TaskStatus as TaskStatus
     from .tasks.queries import WaitTimeout as WaitTimeout
@@ -170,7 +170,7 @@ _NAMES = {
     "entities": "Snapshot",
     "entity": "Entity Summary",
     "errors": (
-        "Busy Conflict ConnectionLost ContentDropped Error IntegrityError InvalidCursor "
+        "Busy ClaimLost Conflict ConnectionLost ContentDropped Error IntegrityError InvalidCursor "
         "InvalidValue MidTransaction MissingKey NotFound Refused RetryTransaction "
         "RunNotCompleted SchemaError StoreError TooLarge UnreadableEvent UsageError"
     ),
@@ -219,7 +219,7 @@ _NAMES = {
     "runs.state": "Phase Run RunStatus",
     "secrets.policy": "Redaction",
     "store": "Store",
-    "tasks.claims": "Claim ClaimLost",
+    "tasks.claims": "Claim",
     "tasks.fold": "Task TaskStatus",
     "tasks.queries": "WaitTimeout",
     "tasks.spawning": "TaskSpec",

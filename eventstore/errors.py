@@ -58,6 +58,10 @@ class Refused(Error):
     """An entity's current state does not allow the command. Nothing was written."""
 
 
+class ClaimLost(Refused):
+    """The task or card has ended or passed to another worker, so this claim can change nothing."""
+
+
 class UnreadableEvent(Error):
     """A stored event does not fit the class that the program defines for its tag."""
 

@@ -2,8 +2,7 @@
 
 from eventstore import clock, reading
 from eventstore.budgets import events as e
-from eventstore.budgets.decisions import BUDGET
-from eventstore.budgets.fold import Account, evolve
+from eventstore.budgets.fold import BUDGET, Account, evolve
 from eventstore.core import Core
 from eventstore.driving import attend
 from eventstore.journal import AsyncJournal

@@ -10,7 +10,7 @@ from ..api import Api, Mode, operation
 from ..core import Core
 from ..errors import InvalidValue, UsageError
 from ..records import Record
-from ..tasks.times import Duration
+from ..times import Duration
 from . import claims, files, markdown
 from .approval import Approval, Author, Role
 from .cards import Card, CardFields, CardStatus, parse_fields, parse_id, parse_status, parse_text

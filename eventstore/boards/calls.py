@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from .. import reading
+from .. import reading, times
 from ..codec import Value
 from ..core import Unit
 from ..entity import Entity, Summary
-from ..tasks import times
 from .approval import Approval, Author, Role
 from .decisions import Decision
 from .events import CallApplied

@@ -7,11 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from .. import clock
-from ..errors import Refused
+from ..errors import ClaimLost, Refused
 from ..events import Event
 from ..limits import check_name
-from ..tasks.claims import ClaimLost
-from ..tasks.times import Duration, duration
+from ..times import Duration, duration
 from . import events as e
 from .approval import needs_approval
 from .cards import Card, CardStatus

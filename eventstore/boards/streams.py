@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from .. import reading
+from .. import reading, times
 from ..core import Core, Unit
 from ..draft import Draft
 from ..errors import InvalidValue
-from ..tasks import times
 from . import events as e
 from .approval import Author
 from .decisions import Decision

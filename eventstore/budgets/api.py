@@ -8,7 +8,7 @@ from typing import Any, TypeVar, Unpack
 
 from msgspec.structs import asdict, replace
 
-from .. import clock, reading
+from .. import clock, reading, times
 from ..api import Api, Mode, operation
 from ..codec import Value
 from ..core import Unit
@@ -17,8 +17,7 @@ from ..limits import check_count, check_name
 from ..records import Listing, Record
 from ..runs.fold import RUN
 from ..store import HeadQuery, RowQuery
-from ..tasks import times
-from ..tasks.times import Duration
+from ..times import Duration
 from . import events as e
 from .amounts import Budget, Terms
 from .arguments import (
@@ -30,8 +29,8 @@ from .arguments import (
     to_amount,
     to_settlement,
 )
-from .decisions import BUDGET, NAMED, OF_RUN, overdue
-from .fold import Account, AccountDraft, evolve
+from .decisions import overdue
+from .fold import BUDGET, NAMED, OF_RUN, Account, AccountDraft, evolve
 from .ledger import HOLD_SECONDS, Ledger, named_account, not_found
 from .totals import By, Total, add_up
 

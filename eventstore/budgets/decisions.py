@@ -4,14 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
-from ..entity import Entity, Summary
-from ..transitions import Transitions
 from ..usage import EXACT, Price, Usage
 from . import events as e
 from .amounts import Amount
-from .fold import Account, evolve
-
-NAMED, OF_RUN = "named", "run"
+from .fold import Account
 
 # With no stated limit, a call gets an eighth of the output that is left, within these bounds.
 SHARES = 8
@@ -21,45 +17,6 @@ LONGEST_REPLY = 128_000
 AMPLE = 32 * LONGEST_REPLY
 LEAST_SQUEEZED = 1024
 """Rather than be cut below this by other calls' holds, a call is told that the account is busy."""
-
-_STEPS = (
-    e.Changed,
-    e.Renewed,
-    e.Preflight,
-    e.Reserved,
-    e.Spent,
-    e.Reconciled,
-    e.Released,
-    e.Expired,
-    e.ClosedLate,
-    e.Blocked,
-)
-TRANSITIONS = Transitions[str](
-    "budget", {None: {e.Opened: "open"}, "open": dict.fromkeys(_STEPS, "open")}
-)
-
-
-def decide(account: Account, event: e.BudgetEvent) -> list[e.BudgetEvent]:
-    """A command is an event, and alerts may follow it.
-
-    Whether an amount fits is for the ledger to say, because that takes all of a call's accounts.
-    """
-    TRANSITIONS.after("open" if account.id else None, event, account.id)
-    if not isinstance(event, e.Spent | e.Changed):
-        return [event]
-    after = evolve(account, event)
-    spent, limits = after.spent, after.budget.limits
-    cause = (event.run_id, event.model) if isinstance(event, e.Spent) else (None, None)
-    alerts = [
-        kind(event.at, name, Decimal(getattr(spent, name)), Decimal(limits[name]), *cause)
-        for kind, fraction, known in (
-            (e.Warned, after.budget.warn_at, after.warned),
-            (e.Exceeded, 1, after.exceeded),
-        )
-        for name in after.reached(fraction)
-        if name not in known
-    ]
-    return [event, *alerts]
 
 
 def overdue(account: Account, now: datetime) -> list[e.BudgetEvent]:
@@ -126,15 +83,3 @@ def _room(lefts: list[dict[str, Decimal]], input_tokens: int, price: Price | Non
             usd = EXACT.subtract(left["usd"], price.at_most(input_tokens, 0))
             rooms.append(int(EXACT.divide_int(EXACT.scaleb(usd, 6), price.dearest_output)))
     return min(rooms, default=None)
-
-
-def summarise(account: Account) -> Summary:
-    return Summary(
-        name=OF_RUN if account.run_id else NAMED,
-        run_id=account.run_id,
-        root_id=account.root_id,
-        thread_id=account.thread_id,
-    )
-
-
-BUDGET = Entity("budget", initial=Account(), decide=decide, evolve=evolve, summarise=summarise)

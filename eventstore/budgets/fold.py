@@ -1,4 +1,4 @@
-"""An account's state, and the fold from its events."""
+"""An account's state, its transitions, and the fold from its events."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -7,10 +7,13 @@ from msgspec.structs import replace
 
 from ..codec import Value
 from ..draft import Draft
+from ..entity import Entity, Summary
+from ..transitions import Transitions
 from ..usage import EXACT
 from . import events as e
 from .amounts import Amount, Budget
 
+NAMED, OF_RUN = "named", "run"
 KEPT = 16
 """How many expired holds, and how many waiting ones, the state remembers."""
 
@@ -72,6 +75,23 @@ class Account(Value, frozen=True):
 
 
 AccountDraft = Draft[Account, e.BudgetEvent]
+
+
+_STEPS = (
+    e.Changed,
+    e.Renewed,
+    e.Preflight,
+    e.Reserved,
+    e.Spent,
+    e.Reconciled,
+    e.Released,
+    e.Expired,
+    e.ClosedLate,
+    e.Blocked,
+)
+TRANSITIONS = Transitions[str](
+    "budget", {None: {e.Opened: "open"}, "open": dict.fromkeys(_STEPS, "open")}
+)
 
 
 def evolve(account: Account, event: e.BudgetEvent) -> Account:
@@ -139,3 +159,38 @@ def _change(account: Account, event: e.Changed) -> Account:
 
 def _without(holds: dict[str, e.Held], hold_id: str | None) -> dict[str, e.Held]:
     return {id: held for id, held in holds.items() if id != hold_id}
+
+
+def decide(account: Account, event: e.BudgetEvent) -> list[e.BudgetEvent]:
+    """A command is an event, and alerts may follow it.
+
+    Whether an amount fits is for the ledger to say, because that takes all of a call's accounts.
+    """
+    TRANSITIONS.after("open" if account.id else None, event, account.id)
+    if not isinstance(event, e.Spent | e.Changed):
+        return [event]
+    after = evolve(account, event)
+    spent, limits = after.spent, after.budget.limits
+    cause = (event.run_id, event.model) if isinstance(event, e.Spent) else (None, None)
+    alerts = [
+        kind(event.at, name, Decimal(getattr(spent, name)), Decimal(limits[name]), *cause)
+        for kind, fraction, known in (
+            (e.Warned, after.budget.warn_at, after.warned),
+            (e.Exceeded, 1, after.exceeded),
+        )
+        for name in after.reached(fraction)
+        if name not in known
+    ]
+    return [event, *alerts]
+
+
+def summarise(account: Account) -> Summary:
+    return Summary(
+        name=OF_RUN if account.run_id else NAMED,
+        run_id=account.run_id,
+        root_id=account.root_id,
+        thread_id=account.thread_id,
+    )
+
+
+BUDGET = Entity("budget", initial=Account(), decide=decide, evolve=evolve, summarise=summarise)

@@ -16,18 +16,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple, Self
 
+from .. import times
 from ..core import Unit
 from ..errors import InvalidValue, NotFound, Refused
 from ..limits import check_count, check_name, check_size
 from ..store import Head
-from ..tasks import times
-from ..tasks.times import Duration
+from ..times import Duration
 from ..usage import Cost, Price, Usage
 from . import decisions
 from . import events as e
 from .amounts import Amount, Budget, Used
-from .decisions import BUDGET
-from .fold import Account, AccountDraft
+from .fold import BUDGET, Account, AccountDraft
 from .late import find_expired
 
 HOLD_SECONDS = 3600

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from .. import reading
-from ..budgets.decisions import BUDGET
+from ..budgets.fold import BUDGET
 from ..core import Core, Unit
 from ..entity import is_erased
 from ..errors import IntegrityError, InvalidValue, MissingKey, Refused

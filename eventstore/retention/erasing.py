@@ -5,13 +5,12 @@ from datetime import datetime
 
 import msgspec
 
-from .. import clock, reading
+from .. import clock, reading, times
 from ..core import Core, Unit
 from ..entity import ENTITIES, is_erased, parse_stream
 from ..errors import IntegrityError, UsageError
 from ..progress import Progress
 from ..store import Head, HeadMoved
-from ..tasks import times
 from . import states
 from .events import Erased, erased_head
 from .reach import Reach

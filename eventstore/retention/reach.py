@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from .. import lineage, reading
 from ..boards.fold import BOARD, SCRATCH
-from ..budgets.decisions import BUDGET
+from ..budgets.fold import BUDGET
 from ..core import Core
 from ..entity import SUBJECT, is_erased, parse_stream
 from ..runs.fold import RUN, TRANSITIONS

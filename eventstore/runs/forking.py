@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from .. import reading
 from ..budgets import ledger
-from ..budgets.decisions import BUDGET
+from ..budgets.fold import BUDGET
 from ..core import Core, Unit
 from ..errors import InvalidValue
 from ..limits import check_count

@@ -11,13 +11,13 @@ from ..core import Unit
 from ..records import Listing, Record
 from ..runs.events import Failure
 from ..store import HeadQuery
+from ..times import Duration, Moment
 from . import claims, control, queries, spawning
 from .claims import Claim, Heartbeat
 from .drafts import TaskDraft
 from .events import ControlEvent
 from .fold import TASK, TRANSITIONS, Control, Task, to_control
 from .spawning import TaskSpec
-from .times import Duration, Moment
 
 
 class Tasks(Api[Mode]):

@@ -8,22 +8,18 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from .. import clock, limits
+from .. import clock, limits, times
 from ..core import Core, Unit
-from ..errors import ContentDropped, Error, InvalidValue, NotFound, Refused
+from ..errors import ClaimLost, ContentDropped, Error, InvalidValue, NotFound
 from ..runs.events import Failure
 from ..store import Head, HeadQuery
-from . import decisions, drafts, guessing, queries, times
+from ..times import Duration, Moment
+from . import decisions, drafts, guessing, queries
 from . import events as e
 from .drafts import TaskDraft
 from .fold import TASK, Task, TaskStatus
-from .times import Duration, Moment
 
 _LAPSED_PER_COMMIT = 500
-
-
-class ClaimLost(Refused):
-    """The task or card has ended or passed to another worker, so this claim can change nothing."""
 
 
 class Claim(msgspec.Struct, frozen=True):

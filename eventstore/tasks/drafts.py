@@ -4,12 +4,12 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from .. import clock
+from .. import clock, times
 from ..core import Unit
 from ..draft import Draft
 from ..errors import NotFound
 from ..store import Row, RowQuery, Transaction
-from . import decisions, times
+from . import decisions
 from .events import ContentEvent, TaskEvent
 from .fold import TASK, Task, next_due
 

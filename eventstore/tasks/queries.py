@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from .. import cursors, reading
+from .. import cursors, reading, times
 from ..core import Core, Unit
 from ..driving import pause
 from ..errors import (
@@ -23,10 +23,10 @@ from ..limits import check_name
 from ..records import Listing, Record, to_records
 from ..secrets.redactor import is_lossy
 from ..store import HeadQuery
-from . import decisions, drafts, times
+from ..times import Duration
+from . import decisions, drafts
 from .drafts import TaskDraft
 from .fold import TASK, TRANSITIONS, Task, TaskStatus
-from .times import Duration
 
 _FIRST_POLL, _SLOWEST_POLL = 0.005, 0.1
 _ACTIVE = {status for status in TRANSITIONS.table if status}

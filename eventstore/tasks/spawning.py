@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from .. import limits
+from .. import limits, times
 from ..core import Core, Unit
 from ..entity import SUBJECT, require_unerased
 from ..errors import InvalidValue, Refused
@@ -20,12 +20,12 @@ from ..retention.events import Compacted
 from ..runs.fold import RUN, Run
 from ..runs.threads import THREAD
 from ..store import Head
-from . import drafts, guessing, times
+from ..times import Duration, Moment
+from . import drafts, guessing
 from .decisions import require_original
 from .drafts import TaskDraft
 from .events import TaskSpawned
 from .fold import TASK, Task
-from .times import Duration, Moment
 
 _NO_PARENT = Task()
 

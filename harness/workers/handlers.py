@@ -12,10 +12,10 @@ import anyio
 from eventstore.codec import dumps
 from eventstore.core import Core, Unit
 from eventstore.driving import attend
-from eventstore.errors import Error, InvalidValue, MidTransaction, StoreError, UsageError
+from eventstore.errors import ClaimLost, Error, InvalidValue, MidTransaction, StoreError, UsageError
 from eventstore.journal import AsyncJournal
 from eventstore.tasks import claims
-from eventstore.tasks.claims import Claim, ClaimLost
+from eventstore.tasks.claims import Claim
 
 from ..concurrency import task_group
 from ..middleware.hooks import Pause

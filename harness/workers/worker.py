@@ -20,7 +20,7 @@ from eventstore.runs.state import RunDraft
 from eventstore.store import HeadQuery
 from eventstore.tasks import claims as task_claims
 from eventstore.tasks.fold import TASK
-from eventstore.tasks.times import duration
+from eventstore.times import duration
 
 from ..concurrency import isolated, require_no_loop, task_group
 from ..running.runnable import Runnable

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 import eventstore as es
 from eventstore import limits
 from eventstore.driving import block
+from eventstore.errors import ClaimLost
 from eventstore.runs.events import RunCompleted, RunStarted, RunTaken
 from eventstore.runs.fold import RUN
 from eventstore.store import HeadQuery
 from eventstore.tasks import claims, spawning
-from eventstore.tasks.claims import ClaimLost
 from eventstore.tasks.fold import TRANSITIONS
 from eventstore.tasks.spawning import TaskSpec
 

@@ -6,8 +6,8 @@ A run's sub-agents, its tasks and its budgets' alerts are told at the places whe
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from eventstore.budgets.decisions import BUDGET
 from eventstore.budgets.events import Changed, describe
+from eventstore.budgets.fold import BUDGET
 from eventstore.driving import block
 from eventstore.reading import present
 from eventstore.records import Record

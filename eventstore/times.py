@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from .. import clock
-from ..errors import InvalidValue
-from ..store import Transaction
+from . import clock
+from .errors import InvalidValue
+from .store import Transaction
 
 Duration = float | timedelta
 """Seconds, or a timedelta."""
