@@ -14,9 +14,6 @@ Name = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 # Only a column declared as INTEGER becomes SQLite's row id.
 Position = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
-# Tasks alone have an index by name and due time, so a run's commits do not pay for it. In this
-# form the test can use no other index, and Postgres expects most rows to pass it.
-IS_TASK = "CASE WHEN kind = 'task' THEN 1 ELSE 0 END <> 0"
 CHOSEN_ID = "substr(id, 1, 4) <> 'evt_'"
 """A query must repeat this, letter for letter, to use the index of callers' own ids."""
 
@@ -85,7 +82,7 @@ class Tables:
                 for column in ("name", "status", "parent_id", "root_id", "thread_id")
             ],
             self._index("heads_due", "kind due", "due IS NOT NULL"),
-            self._index("heads_task_due", "name due", f"due IS NOT NULL AND {IS_TASK}"),
+            self._index("heads_name_due", "kind name due", "due IS NOT NULL"),
         )
         # An index of the heads' labels, which neither database can make from the JSON in order.
         self.labels = sa.Table(

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
-from eventstore.migrations.tables import CHOSEN_ID, IS_TASK, Tables
+from eventstore.migrations.tables import CHOSEN_ID, Tables
 
 Column = sa.ColumnElement[Any]
 
@@ -101,7 +101,7 @@ def heads(tables: Tables, given: Collection[str], one_status: str = "") -> sa.Se
         for name in ("tenant", *_HEAD_FILTERS):
             hit = sa.case((conditions[name], sa.literal_column("1")), else_=sa.literal_column("0"))
             conditions[name] = hit != sa.literal_column("0")
-        if "task_queues" in given:
+        if "queues" in given:
             return _queues(tables, query, conditions, given)
     query = query.where(*[test for name, test in conditions.items() if name in given])
 
@@ -137,12 +137,10 @@ def _merged(tables: Tables, given: Collection[str]) -> sa.Select[Any]:
 def _queues(
     tables: Tables, query: sa.Select[Any], conditions: dict[str, Column], given: Collection[str]
 ) -> sa.Select[Any]:
-    """The longest due tasks of each name, merged, so that none waits behind another's backlog."""
+    """The longest due of each name, merged, so that none waits behind another's backlog."""
     h, names = tables.heads.c, _items("names", given)
-    others = [
-        conditions[one] for one in conditions if one in given and one not in ("kind", "names")
-    ]
-    query = _limited(query.where(sa.text(IS_TASK), *others).order_by(h.due), given)
+    others = [test for name, test in conditions.items() if name in given and name != "names"]
+    query = _limited(query.where(*others).order_by(h.due), given)
     if "lock" in given:
         query = query.with_for_update(of=tables.heads, skip_locked="skip_locked" in given)
     queues = [query.where(h.name == _value(name)) for name in names]

@@ -23,7 +23,7 @@ from .connection import Dialect, Parameters
 _SHAPES_KEPT = 512
 _Pick = Callable[[tuple[Any, ...]], Parameters]
 _QUEUES = 32
-"""The most kinds of task that get a SELECT each. A claim for more scans by due time."""
+"""The most names that get a SELECT each. A claim for more goes through all that is due."""
 
 
 class Statements:
@@ -52,8 +52,8 @@ class Statements:
         if lock:
             values["lock"] = True
         names = query.names or ()
-        if query.kind == "task" and query.due_by and 0 < len(names) == len({*names}) <= _QUEUES:
-            values["task_queues"] = True
+        if query.kind and query.due_by and 0 < len(names) == len({*names}) <= _QUEUES:
+            values["queues"] = True
         return self._heads(tuple(values)).bind(values)
 
     def swap(self, write: Write, rows: str = "") -> tuple[str, Parameters]:

@@ -81,8 +81,7 @@ def upgrade(op: Operations, schema: str | None, prefix: str) -> None:
     for column in ("name", "status", "parent_id", "root_id", "thread_id"):
         index(f"heads_{column}", f"tenant kind {column} created stream", f"{column} IS NOT NULL")
     index("heads_due", "kind due", "due IS NOT NULL")
-    is_task = "CASE WHEN kind = 'task' THEN 1 ELSE 0 END <> 0"
-    index("heads_task_due", "name due", f"due IS NOT NULL AND {is_task}")
+    index("heads_name_due", "kind name due", "due IS NOT NULL")
 
     op.create_table(
         f"{prefix}labels",
