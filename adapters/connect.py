@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TypedDict, TypeVar, Unpack
+from functools import partial
+from typing import Any, TypedDict, TypeVar, Unpack
+
+import anyio.to_thread
 
 from eventstore.core import Core
 from eventstore.driving import Work, attend, block
@@ -49,7 +52,7 @@ def connect(target: object, **options: Unpack[Options]) -> Journal:
 
 async def aconnect(target: object, **options: Unpack[Options]) -> AsyncJournal:
     """As `connect`, for a journal whose methods are awaited. It takes sync targets too."""
-    opening = _Opening(target, False, **options)
+    opening = await _off_the_loop(target, **options)
     return AsyncJournal(await attend(opening.connect(), opening.store.traits), opening.made)
 
 
@@ -65,8 +68,16 @@ async def amigrate(
     target: object, *, schema: str | None = None, prefix: str = PREFIX, revision: str = HEAD
 ) -> None:
     """As `migrate`, for async engines and connections."""
-    opening = _Opening(target, False, schema, prefix)
+    opening = await _off_the_loop(target, schema=schema, prefix=prefix)
     await attend(opening.migrate(revision), opening.store.traits)
+
+
+async def _off_the_loop(target: object, **options: Any) -> "_Opening":
+    """A JSONL journal or a bundle is read whole as it is opened, and may wait for a lock."""
+    make = partial(_Opening, target, False, **options)
+    if isinstance(target, str | os.PathLike):
+        return await anyio.to_thread.run_sync(make)
+    return make()  # A borrowed connection may be tied to this thread.
 
 
 class _Opening:

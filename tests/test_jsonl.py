@@ -7,6 +7,7 @@ import stat
 import threading
 from contextlib import contextmanager
 
+import anyio
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 import eventstore as es
 from eventstore.adapters.stores.jsonl import JsonlStore
 from eventstore.adapters.stores.jsonl_format import Damaged
+from eventstore.adapters.stores.memory import Contents
 from eventstore.driving import block
 from eventstore.store import HeadQuery, Write
 
@@ -273,3 +275,23 @@ def test_two_journals_and_a_new_one_agree(tmp_path_factory, steps):
             journals[who].append("a", [Said(text)])
     for journal in (*journals, connect(path)):
         assert texts(journal) == [text for _, text in steps if text is not None]
+
+
+@pytest.mark.parametrize("name", ["journal.jsonl", "bundle.jsonl"])
+def test_aconnect_reads_no_file_on_the_event_loop(tmp_path, monkeypatch, name):
+    with es.connect(tmp_path / "journal.jsonl") as journal:
+        journal.append("a", [Said("one")])
+        with open(tmp_path / "bundle.jsonl", "wb") as file:
+            journal.export(file)
+    threads, add = set(), Contents.add
+
+    def watched(contents, row):
+        threads.add(threading.current_thread())
+        return add(contents, row)
+
+    async def connect():
+        await (await es.aconnect(tmp_path / name)).close()
+
+    monkeypatch.setattr(Contents, "add", watched)
+    anyio.run(connect)
+    assert threads and threading.current_thread() not in threads
