@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable
 from typing import Generic, Self, TypeVar
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from . import chain
 from .entity import ERASED, SUBJECT, Entity, parse_stream, require_unerased
@@ -22,8 +22,6 @@ from .store import Head, Write
 S = TypeVar("S")
 C = TypeVar("C")
 
-# What a summary and a head both have, in their order.
-_NAMES = ("name", "status", "run id", "parent id", "root id", "thread id")
 _AS_IS = Redactor(Redaction(secrets="keep"))  # For drafts that are never committed.
 
 
@@ -51,7 +49,8 @@ class Draft(Generic[S, C]):
         """The events that the next `write` will have."""
         self._subject = head.labels.get(SUBJECT) if head and head.labels else None
         self._folded_due = entity.summarise(self.state).due if head else None
-        self._names: tuple[str | None, ...] = ()
+        self._is_steady = head is not None
+        """The head still has the summary of the present state."""
 
     @property
     def id(self) -> str:
@@ -102,32 +101,31 @@ class Draft(Generic[S, C]):
         require_unerased(self.head)
         if self.head and self.head.version == self.version:  # A renewal leaves the state as it is.
             head = replace(self.head, due=self.due)
+        elif self.head and self._is_steady:
+            head = replace(self.head, due=self.due, state=freeze(self.state, self.entity.shape))
         else:
             head = self.to_head()
         # `link` refuses a credential, so only a policy with rules of its own needs this look.
         if self.head is None and self.redactor.scanner.more and self.redactor.hides(self.id):
             raise _hidden(f"{self.entity.kind} id")
         write = chain.link(self.head, head, self.payloads, actor, self.redactor)
-        self.head, self.payloads = write.after, []
+        self.head, self.payloads, self._is_steady = write.after, [], True
         return write
 
     def to_head(self) -> Head:
         """The head for the present state, without its tip and times."""
         summary = self.entity.summarise(self.state)
-        if (names := astuple(summary)[: len(_NAMES)]) != self._names:
-            self._names = tuple(map(_checked, _NAMES, names))
-        name, status, run_id, parent_id, root_id, thread_id = self._names
         head = Head(
             self.tenant,
             self.stream,
             kind=self.entity.kind,
             state=freeze(self.state, self.entity.shape),
-            name=name,
-            status=status,
-            run_id=run_id,
-            parent_id=parent_id,
-            root_id=root_id,
-            thread_id=thread_id,
+            name=_checked("name", summary.name),
+            status=_checked("status", summary.status),
+            run_id=_checked("run id", summary.run_id),
+            parent_id=_checked("parent id", summary.parent_id),
+            root_id=_checked("root id", summary.root_id),
+            thread_id=_checked("thread id", summary.thread_id),
             due=self.due,
             labels=dict(summary.labels) if summary.labels else None,
         )
@@ -148,13 +146,17 @@ class Draft(Generic[S, C]):
                     "Keep the fields that it has, and give new ones defaults."
                 ) from None
         elif isinstance(event, Erased):
-            self.state = self.entity.state_of(None)
+            self.state, self._is_steady = self.entity.state_of(None), False
         else:
             return
         self.has_gap = False
 
     def _evolve(self, event: Event, is_new: bool = False) -> None:
-        self._become(self.entity.evolve(self.state, event), is_new)
+        state = self.entity.evolve(self.state, event)
+        if isinstance(event, self.entity.steady):
+            self.state = state
+        else:
+            self._become(state, is_new)
         self.version += 1
 
     def _become(self, state: S, is_new: bool = False) -> None:
@@ -165,7 +167,7 @@ class Draft(Generic[S, C]):
                 f"The subject of {self.stream!r} cannot change, for erasing the first would then "
                 "miss it. Use a new id for another subject."
             )
-        self.state, self._subject = state, subject
+        self.state, self._subject, self._is_steady = state, subject, False
         if summary.due != self._folded_due:
             self.due = self._folded_due = summary.due
 

@@ -21,6 +21,8 @@ from .store import Traits
 T = TypeVar("T")
 Work = Coroutine[Any, Any, T]
 
+EAGER_SIZE = 2**16
+"""The most characters that a commit should have, for it to be made on an event loop."""
 # For the journal alone, so that slow tools and handlers cannot keep it from writing.
 _THREADS = 32
 _places_of_loop = anyio.lowlevel.RunVar[anyio.Semaphore]("eventstore threads")

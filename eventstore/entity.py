@@ -43,6 +43,7 @@ class Entity(Generic[S, C]):
     The state is stored with each commit, so it should stay small. It can be a msgspec Struct,
     a dataclass or plain data; give its type as `shape` if `type(initial)` does not tell it all.
     `erase` gives what stays of a state when its stream is erased; by default nothing does.
+    `steady` are the events that never change the summary, which spares making it again.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Entity(Generic[S, C]):
         summarise: Callable[[S], Summary] = lambda state: Summary(),
         shape: Any = None,
         erase: Callable[[S], S] | None = None,
+        steady: tuple[type[Event], ...] = (),
     ) -> None:
         if not re.fullmatch(r"[\w.-]+", kind):
             raise InvalidValue(f"The kind {kind!r} may have only letters, digits, _, . and -.")
@@ -66,6 +68,7 @@ class Entity(Generic[S, C]):
         self.evolve: Callable[[S, Any], S] = evolve
         self.summarise = summarise
         self.erase = erase
+        self.steady = steady
         self.shape: type[S] = shape or type(initial)
         self._initial = freeze(initial, self.shape)
         ENTITIES[kind] = self
@@ -99,7 +102,7 @@ def is_erased(head: Head | None) -> bool:
 
 
 def require_unerased(head: Head | None) -> None:
-    if head and is_erased(head):
+    if head and head.labels and is_erased(head):
         kind, id = parse_stream(head.stream)
         raise Refused(
             f"The {kind or 'stream'} {id!r} was erased, so nothing more can be written to it. "

@@ -9,6 +9,8 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import msgspec
+
 from eventstore.driving import block
 from eventstore.errors import Busy, ConnectionLost, StoreError, UsageError
 from eventstore.store import Transaction
@@ -26,16 +28,13 @@ _QUICK = 0.001
 """The most seconds that commits may take, on average, for one to be made on an event loop."""
 
 
-class _Job:
-    __slots__ = ("done", "error", "result", "wake", "work")
-
-    def __init__(self, work: Callable[[Transaction], Awaitable[Any]]) -> None:
-        self.work = work
-        self.done = False
-        self.result: Any = None
-        self.error: Exception | None = None
-        self.wake = threading.Lock()  # A bare lock is the quickest way to wake one thread.
-        self.wake.acquire()
+class _Job(msgspec.Struct, eq=False):
+    work: Callable[[Transaction], Awaitable[Any]]
+    done: bool = False
+    result: Any = None
+    error: Exception | None = None
+    wake: Any = None
+    """A job that waits has a bare lock, which is the quickest way to wake one thread."""
 
 
 class GroupCommit(forks.Watcher):
@@ -57,31 +56,35 @@ class GroupCommit(forks.Watcher):
 
     def submit(self, work: Callable[[Transaction], Awaitable[T]], at_once: bool = False) -> T:
         """With `at_once` it raises Busy rather than wait for another writer or a slow disk."""
-        if self._leading_thread == threading.get_ident():
-            raise UsageError("The journal was called from inside a decision. Keep those pure.")
         job = _Job(work)
         try:
             with self._mutex:
                 if at_once and (self._leader or self._seconds > _QUICK or not self._pool.has_idle):
                     raise Busy("The commit would have to wait.")
-                if not at_once:
-                    self._waiting.append(job)
-                self._leader = self._leader or job
-                leads = self._leader is job
-            if not leads:
-                job.wake.acquire()
-            if not job.done:
-                self._lead([job] if at_once else self._take_waiting(), at_once)
+                if self._leader:
+                    self._queue(job)
+                else:
+                    self._leader = job
+            if job.wake is None:
+                self._lead([job], at_once)
+            elif job.wake.acquire() and not job.done:
+                self._lead(self._take_waiting(), at_once)
         finally:
-            self._leave(job)
+            if self._leader is job or not job.done:
+                self._leave(job)
         if job.error:
             raise job.error
         return job.result  # type: ignore[no-any-return]
 
+    def _queue(self, job: _Job) -> None:
+        if self._leading_thread == threading.get_ident():
+            raise UsageError("The journal was called from inside a decision. Keep those pure.")
+        job.wake = threading.Lock()
+        job.wake.acquire()
+        self._waiting.append(job)
+
     def _leave(self, job: _Job) -> None:
         """Also after Ctrl-C, which must not leave the others without a leader."""
-        if job.done and self._leader is not job:
-            return
         with self._mutex:
             if job in self._waiting:
                 self._waiting.remove(job)

@@ -50,7 +50,15 @@ class OwnedPool(forks.Watcher, ABC):
     async def borrow(self) -> Closable:
         await self._take_place(self._timeout)
         try:
-            return await self._take()
+            if self._closed:
+                raise failures.closed("journal")
+            try:
+                return self._idle.pop()  # The last one used, whose caches are warm.
+            except IndexError:
+                pass
+            connection = await self._open()
+            self._opened.add(connection)
+            return connection
         except BaseException:
             self._places.put_nowait(None)
             raise
@@ -58,7 +66,12 @@ class OwnedPool(forks.Watcher, ABC):
     def give_back(self, connection: Closable) -> None:
         """One that is left in a transaction is closed."""
         try:
-            self._keep(connection)
+            if not connection.is_idle():
+                self._close(connection)
+            else:
+                self._idle.append(connection)
+                if self._closed:
+                    self._close_idle()
         finally:
             self._places.put_nowait(None)
 
@@ -101,25 +114,6 @@ class OwnedPool(forks.Watcher, ABC):
                         await self._places.get()
         except (queue.Empty, TimeoutError):
             raise failures.exhausted() from None
-
-    async def _take(self) -> Closable:
-        if self._closed:
-            raise failures.closed("journal")
-        try:
-            return self._idle.pop()  # The last one used, whose caches are warm.
-        except IndexError:
-            pass
-        connection = await self._open()
-        self._opened.add(connection)
-        return connection
-
-    def _keep(self, connection: Closable) -> None:
-        if not connection.is_idle():
-            self._close(connection)
-            return
-        self._idle.append(connection)
-        if self._closed:
-            self._close_idle()
 
     def _close(self, connection: Closable) -> None:
         connection.close()

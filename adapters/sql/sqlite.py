@@ -1,7 +1,7 @@
 """What is particular to SQLite, where writers take turns and so commit in position order."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
@@ -34,16 +34,12 @@ class SqliteStatements(Statements):
             clause = clause.with_only_columns(*plain)
         return super().compile(clause)
 
-    def insert(self, rows: Sequence[Row]) -> Iterator[tuple[str, Sequence[Parameters]]]:
+    def insert(self, rows: Sequence[Row], bundle: int) -> tuple[str, Sequence[Parameters]]:
         """Columns that are NULL in every row are left out, for sqlite3 is slow to bind a None."""
-        _, *columns = zip(*map(astuple, rows), strict=True)  # SQLite picks the positions.
+        _, *columns = zip(*map(astuple, rows))  # noqa: B905 - SQLite picks the positions.
         used = tuple(map(((None,) * len(rows)).__ne__, columns))
-        values = list(zip(*compress(columns, used), strict=True))
-        if bundled := len(rows) - len(rows) % _BUNDLE:
-            bundles = [sum(values[at : at + _BUNDLE], ()) for at in range(0, bundled, _BUNDLE)]
-            yield self._insert(used, _BUNDLE), bundles
-        if bundled < len(rows):
-            yield self._insert(used, 1), values[bundled:]
+        # One iterator for each column, taken `bundle` times over, gives that many rows at a time.
+        return self._insert(used, bundle), [*zip(*[*map(iter, compress(columns, used))] * bundle)]  # noqa: B905
 
     @functools.cache  # noqa: B019 - there is one instance for each prefix, and it lives for good
     def _insert(self, used: tuple[bool, ...], rows: int) -> str:
@@ -86,8 +82,11 @@ class SqliteTransaction(SqlTransaction[SqliteStatements]):
         sql, parameters = self.statements.swap(write)
         if not await connection.execute_many(sql, [parameters]):
             raise HeadMoved(write.after.stream)
-        for sql, rows in self.statements.insert(write.rows) if write.rows else ():
-            await connection.execute_many(sql, rows)
+        rows = write.rows
+        if bundled := len(rows) - len(rows) % _BUNDLE:
+            await connection.execute_many(*self.statements.insert(rows[:bundled], _BUNDLE))
+        if bundled < len(rows):
+            await connection.execute_many(*self.statements.insert(rows[bundled:], 1))
 
     async def _settled_position(self, joined: bool) -> int:
         return 2**63 - 1

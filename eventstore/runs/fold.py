@@ -1,5 +1,6 @@
 """A run's transitions, and the fold from its events."""
 
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -52,9 +53,10 @@ TRANSITIONS = Transitions[RunStatus](
 
 def evolve(run: Run, event: e.RunEvent) -> Run:
     if isinstance(event, e.Step):
-        return _step(
-            replace(run, takeovers=0) if run.takeovers and _is_outcome(event) else run, event
-        )
+        if run.takeovers and _is_outcome(event):
+            run = replace(run, takeovers=0)
+        step = _STEPS.get(type(event))
+        return step(run, event) if step else run
     if isinstance(event, _AT_ANY_TIME):
         return (
             replace(run, labels=run.labels | event.labels) if isinstance(event, e.Labelled) else run
@@ -107,41 +109,66 @@ def _changes(run: Run, event: e.RunEvent) -> dict[str, Any]:
     return {}
 
 
-def _step(run: Run, event: e.Step) -> Run:
-    match event:
-        case g.Stepped():
-            return replace(run, step=event.step, nodes=_nodes(event.next), mid_step=False)
-        case g.NodeFinished() | g.NodeFailed() if run.pending:
-            pending = tuple([one for one in run.pending if one.call_id != event.call_id])
-            return replace(run, pending=pending, mid_step=True)
-        case g.NodeEvent() | g.NodeIntervened():
-            return run if run.mid_step else replace(run, mid_step=True)
-        case e.ModelRequested():
-            return replace(run, model_call_id=event.model_call_id, model_calls=run.model_calls + 1)
-        case e.ModelReplied() | e.ModelFailed():
-            run = replace(run, model_call_id=None, cost=_plus(run.cost, _cost(event)))
-            if event.estimated:
-                return replace(run, estimated_usage=run.estimated_usage + event.usage)
-            return replace(run, usage=run.usage + event.usage)
-        case e.ToolStarted():
-            ids = (*_other_calls(run, event.tool_call_id), event.tool_call_id)
-            return replace(run, tool_call_ids=ids, tool_calls=run.tool_calls + (not event.again))
-        case e.ToolReturned() | e.ToolFailed():
-            id = event.tool_call_id
-            return replace(
-                run,
-                tool_call_ids=_other_calls(run, id),
-                pending=tuple([one for one in run.pending if one.call_id != id]),
-                cost=_plus(run.cost, getattr(event, "fee", None) or Decimal(0)),
-            )
-        case e.ChildEnded():
-            return replace(run, usage=run.usage + event.usage, cost=_plus(run.cost, event.cost))
-        case e.SetupChanged():
-            return replace(run, model=event.setup.model.label)
-        case e.SteeringLanded():
-            return replace(run, inbox=run.inbox[event.count :])
-    return run
+def _model_requested(run: Run, event: e.ModelRequested) -> Run:
+    return replace(run, model_call_id=event.model_call_id, model_calls=run.model_calls + 1)
 
+
+def _model_ended(run: Run, event: e.ModelReplied | e.ModelFailed) -> Run:
+    run = replace(run, model_call_id=None, cost=_plus(run.cost, _cost(event)))
+    if event.estimated:
+        return replace(run, estimated_usage=run.estimated_usage + event.usage)
+    return replace(run, usage=run.usage + event.usage)
+
+
+def _tool_started(run: Run, event: e.ToolStarted) -> Run:
+    ids = (*_other_calls(run, event.tool_call_id), event.tool_call_id)
+    return replace(run, tool_call_ids=ids, tool_calls=run.tool_calls + (not event.again))
+
+
+def _tool_ended(run: Run, event: e.ToolReturned | e.ToolFailed) -> Run:
+    id, fee = event.tool_call_id, getattr(event, "fee", None)
+    return replace(
+        run,
+        tool_call_ids=_other_calls(run, id),
+        pending=run.pending and _of_other_calls(run, id),
+        cost=_plus(run.cost, fee) if fee else run.cost,
+    )
+
+
+def _child_ended(run: Run, event: e.ChildEnded) -> Run:
+    return replace(run, usage=run.usage + event.usage, cost=_plus(run.cost, event.cost))
+
+
+def _stepped(run: Run, event: g.Stepped) -> Run:
+    return replace(run, step=event.step, nodes=_nodes(event.next), mid_step=False)
+
+
+def _node_acted(run: Run, event: e.Step) -> Run:
+    return run if run.mid_step else replace(run, mid_step=True)
+
+
+def _node_ended(run: Run, event: g.NodeOutcome) -> Run:
+    return replace(run, pending=run.pending and _of_other_calls(run, event.call_id), mid_step=True)
+
+
+# A step that is not here, such as a delta, leaves the run as it is.
+_STEPS: dict[type[e.Step], Callable[[Run, Any], Run]] = {
+    e.SetupChanged: lambda run, event: replace(run, model=event.setup.model.label),
+    e.SteeringLanded: lambda run, event: replace(run, inbox=run.inbox[event.count :]),
+    e.ModelRequested: _model_requested,
+    e.ModelReplied: _model_ended,
+    e.ModelFailed: _model_ended,
+    e.ToolStarted: _tool_started,
+    e.ToolReturned: _tool_ended,
+    e.ToolFailed: _tool_ended,
+    e.ChildEnded: _child_ended,
+    g.Stepped: _stepped,
+    g.NodeStarted: _node_acted,
+    g.NodeIntervened: _node_acted,
+    g.EffectRecorded: _node_acted,
+    g.NodeFinished: _node_ended,
+    g.NodeFailed: _node_ended,
+}
 
 _KEPT_FROM_START = [
     name
@@ -164,8 +191,12 @@ def _without(run: Run, pending_id: str) -> tuple[Pending, ...]:
     return tuple(one for one in run.pending if one.id != pending_id)
 
 
+def _of_other_calls(run: Run, call_id: str) -> tuple[Pending, ...]:
+    return tuple(one for one in run.pending if one.call_id != call_id)
+
+
 def _other_calls(run: Run, call_id: str) -> tuple[str, ...]:
-    return tuple([id for id in run.tool_call_ids if id != call_id])
+    return tuple(filter(call_id.__ne__, run.tool_call_ids))
 
 
 def _cost(call: e.ModelReplied | e.ModelFailed) -> Decimal | None:
@@ -208,4 +239,6 @@ def summarise(run: Run) -> Summary:
     )
 
 
-RUN = Entity("run", initial=Run(), decide=decide, evolve=evolve, summarise=summarise)
+RUN = Entity(
+    "run", initial=Run(), decide=decide, evolve=evolve, summarise=summarise, steady=(e.Step,)
+)

@@ -39,6 +39,9 @@ class OpenNode(msgspec.Struct):
     """The answer to that review, if it was not to approve."""
 
 
+Writes = dict[str, list[tuple[OpenNode, Any]]]
+
+
 class Progress:
     """Grows one event at a time. A live run, a replay and a reader all use it."""
 
@@ -98,9 +101,11 @@ class Progress:
                 else:
                     call.verdict = event.answer
 
-    def writes(self) -> dict[str, list[tuple[OpenNode, Any]]]:
+    def writes(self) -> Writes:
         """For each key, what the step's calls gave it, in the order of the calls."""
-        writes: dict[str, list[tuple[OpenNode, Any]]] = {}
+        if self._writes is not None:
+            return self._writes
+        writes = self._writes = {}
         for call in self.calls.values():
             if isinstance(call.outcome, g.NodeFinished) and call.outcome.update:
                 for key, value in call.outcome.update.items():
@@ -128,6 +133,7 @@ class Progress:
         self.calls: dict[str, OpenNode] = {}
         self.children: list[e.ChildEnded] = []
         self.finished = self.failed = 0
+        self._writes: Writes | None = None
         self._reviews: dict[str, OpenNode] = {}
         for number, target in enumerate(targets, 1):
             node, place = (target, "") if isinstance(target, str) else (target.node, f".{number}")
@@ -135,12 +141,13 @@ class Progress:
             self.calls[id] = OpenNode(id, target, node, node)
 
     def _settle(self, call: OpenNode, outcome: g.NodeOutcome | None) -> None:
-        for one, change in ((call.outcome, -1), (outcome, 1)):
-            if one and one.error:
-                self.failed += change
-            elif one:
-                self.finished += change
-        call.outcome = outcome
+        if call.outcome:
+            self.failed -= call.outcome.error is not None
+            self.finished -= call.outcome.error is None
+        if outcome:
+            self.failed += outcome.error is not None
+            self.finished += outcome.error is None
+        call.outcome, self._writes = outcome, None
 
     def _ask(self, call: OpenNode, pending: Pending) -> None:
         call.asked = True
@@ -162,7 +169,7 @@ class Progress:
 
     def _edit(self, event: g.StateEdited) -> None:
         """An edit outranks what was written before it, though that is yet to be merged."""
-        self.state = self.state | event.values
+        self.state, self._writes = self.state | event.values, None
         replaced = event.values.keys() - {*self.shape.added, *self.shape.reduced}
         for call in self.calls.values():
             call.outcome, call.held = (_without(one, replaced) for one in (call.outcome, call.held))

@@ -78,20 +78,25 @@ class Transcript:
 
     def add(self, event: Event) -> None:
         match event:
-            case e.Delta():
+            case e.Delta() | e.ToolCallComplete():
                 pass
+            case e.ToolStarted() | e.ToolReturned() | e.ToolFailed():
+                self._advance(event)
             case e.ModelRequested():
                 self._settle()
             case e.ModelReplied():
                 self._context.turn += 1
                 self._set_reply(event.reply, event.continues)
+                self._earlier_detours, self.detours = self.detours, []
             case e.ModelFailed():
                 self._context.turn += event.error.kind not in e.INTERRUPTIONS
-            case e.ToolStarted() | e.ToolReturned() | e.ToolFailed() | e.ToolIntervened():
-                if call := self._calls.get(event.line):
-                    self._advance(call, event)
-            case e.ModelIntervened(stage="after", outcome="replace" | "retry" | "fallback"):
-                self._set_reply(event.reply)
+                self._earlier_detours, self.detours = self.detours, []
+            case e.Intervened(outcome="stop" | "goto"):
+                self._stop(event)
+            case e.ToolIntervened():
+                self._advance(event)
+            case e.ModelIntervened():
+                self._intervene(event)
             case e.RunStarted():
                 for text in self._steered:  # The run before this one ended without reading these.
                     self._say(Prompt(text))
@@ -117,13 +122,17 @@ class Transcript:
                 self._calls[event.line].checked = True
             case e.Answered() if event.pending_id in self._reviews:
                 self._review(self._reviews.pop(event.pending_id), event)
-        if isinstance(event, e.Intervened) and event.outcome in ("stop", "goto"):
-            # Of parallel calls the first in the reply has its way, whichever finished first.
-            order = [*self._calls, event.call_id, self.stop.call_id if self.stop else ""]
-            self.stop = min(self.stop or event, event, key=lambda one: order.index(one.call_id))
-        elif isinstance(event, e.ModelReplied | e.ModelFailed):
-            self._earlier_detours, self.detours = self.detours, []
-        elif isinstance(event, e.ModelIntervened) and event.outcome in ("retry", "fallback"):
+
+    def _stop(self, event: e.Intervened) -> None:
+        """Of parallel calls the first in the reply has its way, whichever finished first."""
+        self._advance(event)
+        order = [*self._calls, event.call_id, self.stop.call_id if self.stop else ""]
+        self.stop = min(self.stop or event, event, key=lambda one: order.index(one.call_id))
+
+    def _intervene(self, event: e.ModelIntervened) -> None:
+        if event.stage == "after" and event.outcome in ("replace", "retry", "fallback"):
+            self._set_reply(event.reply)
+        if event.outcome in ("retry", "fallback"):
             earlier = self._earlier_detours if event.stage == "after" else self.detours
             self.detours = [*earlier, event]
 
@@ -132,7 +141,9 @@ class Transcript:
         calls = reply.tool_calls if reply else []
         self._calls = {call.id: OpenCall(call, call.name, call.arguments) for call in calls}
 
-    def _advance(self, call: OpenCall, event: Event) -> None:
+    def _advance(self, event: e.RunEvent) -> None:
+        if not (call := self._calls.get(event.line)):
+            return
         call.in_flight = isinstance(event, e.ToolStarted)
         match event:
             case e.ToolStarted():
@@ -187,6 +198,8 @@ class Transcript:
 
     def _settle(self) -> None:
         """Until now, middleware or a review could still change the latest reply and results."""
+        if not self._latest:
+            return
         for call in self.open_calls:  # The run ended first, and no call may go without a result.
             call.result = ToolResult(call.asked, "The run ended before this call did.", True)
         settled = self._unsettled()

@@ -1,6 +1,7 @@
 """Running nodes' code, and making their results durable."""
 
 import inspect
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,9 @@ from .nodes import ChildFailed
 if TYPE_CHECKING:
     from .flow import Flow
 
+_CUT_SHORT = object()
+_NO_TIMEOUT = nullcontext()
+
 
 class LiveNodes:
     def __init__(self, flow: "Flow", session: Session, progress: Progress) -> None:
@@ -42,7 +46,7 @@ class LiveNodes:
 
     def note(self, event: e.RunEvent) -> None:
         """A cancel stops async nodes. A thread cannot be stopped, and a child stops by itself."""
-        if isinstance(event, e.CancelRequested):
+        if type(event) is e.CancelRequested:
             for context, scope in self._running.items():
                 if not context.children_running:
                     scope.cancel()
@@ -89,9 +93,10 @@ class LiveNodes:
         self, call: OpenNode, context: NodeContext, timeout: float | None
     ) -> g.NodeOutcome | None:
         self._trying += 1
+        returned = _CUT_SHORT
         try:
-            with anyio.move_on_after(timeout) as scope:
-                returned = await self._invoke(call, context, scope)
+            with anyio.move_on_after(timeout) if timeout is not None else _NO_TIMEOUT:
+                returned = await self._invoke(call, context)
         except BaseException as error:
             return self._raised(call, context, error)
         finally:
@@ -102,7 +107,7 @@ class LiveNodes:
             self._running.pop(context, None)
         if context.interrupted:  # The node caught the interrupt, and its answer is still owed.
             return None
-        if not scope.cancelled_caught:
+        if returned is not _CUT_SHORT:
             return self.finished(call, returned)
         if self._recorder.run.cancelling is not None:
             return None
@@ -129,7 +134,7 @@ class LiveNodes:
         with self._recorder.interruptible(None, by_cancel=True):
             await anyio.sleep(seconds)
 
-    async def _invoke(self, call: OpenNode, context: NodeContext, scope: anyio.CancelScope) -> Any:
+    async def _invoke(self, call: OpenNode, context: NodeContext) -> Any:
         node = self.flow.nodes[call.runs]
         input = self.flow.input_of(call, self.progress)
         if node.is_async:
@@ -138,8 +143,9 @@ class LiveNodes:
             result = await self.lending.in_thread(partial(node, input, context), context.threads)
         if not inspect.isawaitable(result):
             return result
-        self._running[context] = scope
-        return await result
+        with anyio.CancelScope() as self._running[context]:
+            result = await result
+        return _CUT_SHORT if self._running[context].cancelled_caught else result
 
     def _raised(
         self, call: OpenNode, context: NodeContext, error: BaseException

@@ -46,7 +46,7 @@ class StateType:
         """Some keys, or a whole state, as JSON."""
         if not self._is_dict and isinstance(values, self.kind):
             values = {key: getattr(values, key) for key in self.fields}
-        if not isinstance(values, Mapping):
+        if not isinstance(values, (dict, Mapping)):
             raise InvalidValue(f"{what} must be a dict of the state's keys, not {_a(values)}.")
         codecs = self._updates if as_update else {}
         return {

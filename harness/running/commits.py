@@ -10,6 +10,7 @@ from eventstore.budgets import ledger
 from eventstore.budgets.ledger import Ledger
 from eventstore.core import Core, Unit
 from eventstore.draft import Draft
+from eventstore.driving import EAGER_SIZE
 from eventstore.records import to_records
 from eventstore.runs.events import RunEvent
 from eventstore.runs.fold import RUN
@@ -22,9 +23,6 @@ Fact = tuple[RunEvent, str]
 """An event, and for a delta the text that it follows."""
 Charge = Callable[[Ledger], Awaitable[object]]
 Admit = Callable[[Ledger], bool]
-
-_SMALL = 2**16
-"""The most characters that a commit may have, for it to be made on the event loop."""
 
 
 class Commit:
@@ -46,7 +44,7 @@ class Commit:
         self._quick = not (charges or admit)
         for intent in intents if self._quick else ():
             draft.decide(intent)
-        self._is_small = sum([len(one.data) for one in draft.payloads]) < _SMALL
+        self._is_small = sum([len(one.data) for one in draft.payloads]) < EAGER_SIZE
         self._sent = draft.write(core.actor) if self._quick and draft.changed else None
         self._with_facts = None if self._quick else draft.copy()
 

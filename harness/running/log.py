@@ -42,13 +42,12 @@ class Log(ABC):
         return clock.utcnow()
 
     def observe(self, event: e.RunEvent) -> None:
-        match event:
-            case e.InputRequested():
-                self._asked[event.pending.id] = event.pending
-            case e.Answered():
-                self._answers[event.pending_id] = event.answer
-            case e.ChildEnded():
-                self.children_ended.add(event.run_id)
+        if type(event) is e.InputRequested:
+            self._asked[event.pending.id] = event.pending
+        elif type(event) is e.Answered:
+            self._answers[event.pending_id] = event.answer
+        elif type(event) is e.ChildEnded:
+            self.children_ended.add(event.run_id)
         for observer in self.observers:
             observer(event)
 

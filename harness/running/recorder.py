@@ -1,11 +1,10 @@
 """A live run's log: it commits, keeps the lease, and hears what others do to the run."""
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
     asynccontextmanager,
-    contextmanager,
     nullcontext,
 )
 from datetime import datetime
@@ -21,6 +20,7 @@ from eventstore.runs import events as e
 from eventstore.runs.ownership import Owner, OwnershipLost
 from eventstore.runs.state import RunDraft, RunStatus
 
+from ..concurrency import Relay
 from . import listening
 from .commits import Admit, Charge, Commit, Fact
 from .deltas import Deltas
@@ -57,8 +57,9 @@ class Recorder(Log):
         self._turn = anyio.Lock(fast_acquire=True)
         self._facts: list[Fact] = []
         self._deltas = Deltas(core.redactor)
+        self.relay = Relay()
         self._batching = self._lent = self._stale = False
-        self._interruptible: set[anyio.CancelScope] = set()
+        self._interruptible: list[anyio.CancelScope] = []
         # The lease was granted a moment ago, which tells how the store's clock stands to ours.
         granted = draft.due - owner.until(0) if draft.due else clock.now()
         self._clock_offset = granted - time.monotonic_ns() // 1000
@@ -67,8 +68,8 @@ class Recorder(Log):
         return clock.to_time(self._store_micros())
 
     def add(self, event: e.RunEvent) -> None:
-        if isinstance(event, _OUTCOMES):
-            self._stage(self._deltas.close(event.line))
+        if isinstance(event, _OUTCOMES) and (deltas := self._deltas.close(event.line)):
+            self._stage(deltas)
         self._stage([(event, "")])
         self.observe(event)
 
@@ -102,8 +103,8 @@ class Recorder(Log):
             if intents and self._overruled:
                 self._overruled = False
                 return False
-            deltas = self._deltas.take()
-            if self.run.status is RunStatus.RUNNING:  # Else another owner has ended it.
+            deltas = self._deltas.waiting and self._deltas.take()
+            if deltas and self.run.status is RunStatus.RUNNING:  # Else another owner has ended it.
                 self._stage(deltas)
             if not (intents or self.charges or self.draft.changed or self._stale or look):
                 return True
@@ -122,6 +123,7 @@ class Recorder(Log):
 
     async def may_go_on(self) -> bool:
         self._overruled = False
+        self._interruptible.clear()  # At a boundary no call is under way.
         return await super().may_go_on()
 
     async def keep_alive(self) -> None:
@@ -140,16 +142,12 @@ class Recorder(Log):
             if head and known and known is self.draft.head and head.version > known.version:
                 await self.commit(look=True)
 
-    @contextmanager
-    def interruptible(self, seconds: float | None, by_cancel: bool) -> Iterator[anyio.CancelScope]:
+    def interruptible(self, seconds: float | None, by_cancel: bool) -> anyio.CancelScope:
         """A scope for one call. If it was cut short, `run.cancelling` tells which did it."""
-        with anyio.move_on_after(seconds) as scope:
-            if by_cancel:
-                self._interruptible.add(scope)
-            try:
-                yield scope
-            finally:
-                self._interruptible.discard(scope)
+        scope = anyio.move_on_after(seconds)
+        if by_cancel:
+            self._interruptible.append(scope)
+        return scope
 
     def tools_running(self) -> AbstractAsyncContextManager[None]:
         """Tools may use the application's one connection, so we keep off it until they end."""

@@ -9,8 +9,9 @@ import anyio.abc
 from msgspec.structs import replace
 
 from eventstore import clock, reading
+from eventstore.codec import dumps
 from eventstore.core import Core, Unit
-from eventstore.driving import attend, attend_whole
+from eventstore.driving import EAGER_SIZE, attend, attend_whole
 from eventstore.errors import UsageError
 from eventstore.journal import AnyJournal, core_of
 from eventstore.runs import control, ownership, starting
@@ -74,7 +75,8 @@ async def begin(runnable: "Runnable", core: Core, input: Any, options: RunOption
             ownership.take(draft, owner, clock.bound(draft.state.started_at) or 0)
         return draft
 
-    draft = await attend_whole(core.change(work), core.traits)
+    eager = len(dumps(start.event)) < EAGER_SIZE
+    draft = await attend_whole(core.change(work), core.traits, eager)
     if draft.id != start.event.run_id:
         return view(draft)
     session = Session(runnable, core, draft, owner, options.get("deps"))

@@ -23,7 +23,7 @@ _PATH_FORMATS = ("path", "file-path", "directory-path")
 def parse_json(text: str) -> Any:
     """Models write raw line breaks inside strings, which is let pass."""
     try:
-        return json.loads(text, strict=False, parse_constant=_finite, parse_float=_finite)
+        return _decode(text)
     except (json.JSONDecodeError, RecursionError) as error:
         raise ValueError(f"it is not valid JSON ({error})") from None
 
@@ -120,3 +120,6 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text[:20]} is not a number that JSON can hold")
     return number
+
+
+_decode = json.JSONDecoder(strict=False, parse_constant=_finite, parse_float=_finite).decode

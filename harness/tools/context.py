@@ -13,7 +13,6 @@ from eventstore.runs import events as e
 from eventstore.runs.state import Run
 from eventstore.secrets.redactor import SHORTEST_VALUE
 
-from ..concurrency import Relay
 from . import workspace
 from .policy import ToolPolicy
 from .transactions import ToolTransaction
@@ -36,7 +35,7 @@ class RunContext:
         self.workspace = session.workspace
         self._session = session
         self._call_id = call_id
-        self._relay = Relay()
+        self._relay = session.recorder.relay
 
     @property
     def idempotency_key(self) -> str:
