@@ -21,6 +21,12 @@ GENERATED_ID = "evt_"
 _ENVELOPE = slice(Row.__struct_fields__.index("tenant"), Row.__struct_fields__.index("hash"))
 _encode = msgspec.json.Encoder().encode
 
+# Ids and salts are drawn ahead. Each call for random bytes lets go of the GIL, which among
+# threads costs two switches.
+_drawn: list[tuple[str, str]] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_drawn.clear)
+
 
 def link(
     before: Head | None,
@@ -39,11 +45,11 @@ def link(
     for id in ids or ():
         redactor.check_name("id of an event", id)
     run, parent, root, thread = head.run_id, head.parent_id, head.root_id, head.thread_id
-    noise = os.urandom(28 * len(payloads)).hex()  # One system call for all the ids and salts.
     rows: list[Row] = []
-    for at, payload in zip(range(0, len(noise), 56), payloads, strict=True):
-        id = ids[len(rows)] if ids else GENERATED_ID + noise[at : at + 24]
-        salt = noise[at + 24 : at + 56]
+    for payload in payloads:
+        id, salt = _draw()
+        if ids:
+            id = ids[len(rows)]
         version += 1
         tag, schema, data, sealed = payload.type, payload.schema_version, payload.data, None
         if payload.original or payload.lossy:
@@ -59,6 +65,21 @@ def link(
         updated=before.updated if before and not rows else now,
     )
     return Write(before, after, rows)
+
+
+def _draw() -> tuple[str, str]:
+    """A new event's id and its salt."""
+    while True:
+        try:
+            return _drawn.pop()
+        except IndexError:
+            noise = os.urandom(28 * 256).hex()
+            _drawn.extend(
+                [
+                    (GENERATED_ID + noise[at : at + 24], noise[at + 24 : at + 56])
+                    for at in range(0, len(noise), 56)
+                ]
+            )
 
 
 def digest(salt: str, data: str, sealed: str | None) -> str:
