@@ -28,30 +28,37 @@ class Append(msgspec.Struct, frozen=True):
     subject: str | None = None
 
 
-def check_many(appends: Sequence[Append]) -> Sequence[Append]:
+async def append(core: Core, one: Append) -> int:
+    """Commit one append, and return the stream's new version."""
+    batch = _Batch(core, one)
+    write = batch.guess()  # If we can guess the head, the commit needs no read first.
+    if not (write and await core.swap([write])):
+        [write] = await core.change(partial(_under_lock, [batch]))
+    return _remember(core, write)
+
+
+async def append_many(core: Core, appends: Sequence[Append]) -> list[int]:
+    """Commit all the appends or none."""
     if not (isinstance(appends, list | tuple) and all(isinstance(one, Append) for one in appends)):
         raise InvalidValue("Pass a list of es.Append, even if there is only one.")
     limits.check_size("The commit", len(appends), limits.COMMIT_STREAMS, "streams")
-    if len({limits.check_name("stream", one.stream) for one in appends}) < len(appends):
+    batches: list[_Batch] = []
+    for one in appends:
+        batches.append(_Batch(core, one, batches[-1] if batches else None))
+    if len({batch.stream for batch in batches}) < len(batches):
         raise InvalidValue("A stream is named twice in one append. Put its events in one list.")
-    return appends
-
-
-async def append(core: Core, appends: Sequence[Append]) -> list[int]:
-    """Commit all the appends or none, and return each stream's new version."""
-    batches = _prepare(core, appends)
-    # When we can guess every head, the commit needs no read first.
-    writes = list(filter(None, map(_Batch.guess, batches)))
+    writes = [guess for batch in batches if (guess := batch.guess())]
     if not (writes and len(writes) == len(batches) and await core.swap(in_lock_order(writes))):
         writes = await core.change(partial(_under_lock, batches))
+    return [_remember(core, write) for write in writes]
+
+
+def _remember(core: Core, write: Write) -> int:
     if len(core.tips) > _TIPS_KEPT:
         core.tips.clear()
-    versions = []
-    for write in writes:
-        versions.append(write.after.version)
-        if write.rows:
-            core.tips[core.tenant, write.after.stream] = write.after
-    return versions
+    if write.rows:
+        core.tips[core.tenant, write.after.stream] = write.after
+    return write.after.version
 
 
 async def _under_lock(batches: list["_Batch"], unit: Unit) -> list[Write]:
@@ -64,52 +71,44 @@ async def _under_lock(batches: list["_Batch"], unit: Unit) -> list[Write]:
     return writes
 
 
-def _prepare(core: Core, appends: Sequence[Append]) -> list["_Batch"]:
-    """Encode the events, and stop at the first that takes the commit past a limit."""
-    batches, count, size = [], 0, 0
-    for one in appends:
-        if type(one.events) is not list and not isinstance(one.events, Sequence):
-            raise InvalidValue("Pass the events as a list, even if there is only one.")
-        count += len(one.events)
-        limits.check_commit(count, size)
-        payloads = []
-        for some in core.redactor.prepare_all(one.events):
-            for payload in some:
-                if payload.type in TAGS:
-                    raise InvalidValue(f"Only compact and erase write {payload.type}. Omit it.")
-                size += len(payload.data)
-            limits.check_commit(count, size)
-            payloads += some
-        batches.append(_Batch(core, one, payloads))
-    return batches
-
-
 class _Batch:
     """An append that has been checked and encoded, before any lock is taken."""
 
-    def __init__(self, core: Core, append: Append, payloads: list[Payload]) -> None:
-        self.core = core
-        self.payloads = payloads
-        self.stream = limits.check_name("stream", append.stream)
-        if self.stream.startswith(RESERVED):
+    def __init__(self, core: Core, append: Append, previous: "_Batch | None" = None) -> None:
+        """It stops at the first events that take the commit, with `previous`, past a limit."""
+        self.core, self.stream, events = core, append.stream, append.events
+        self.tip = core.tips.get((core.tenant, self.stream)) if type(self.stream) is str else None
+        if not self.tip and limits.check_name("stream", self.stream).startswith(RESERVED):
             raise InvalidValue(
                 f"{self.stream!r} is an entity's stream, as all that start with {RESERVED} are. "
                 "Change it through that entity, or choose another name."
             )
-        self.expected = append.expected_version
+        self.expected, self.subject = append.expected_version, append.subject
         if self.expected is not None:
             limits.check_count("expected_version", self.expected)
-        self.subject = append.subject
         if self.subject is not None:
             limits.check_name("subject", self.subject)
-        self.ids = () if append.ids is None else _checked_ids(append.ids, len(payloads))
+        if type(events) is not list and not isinstance(events, Sequence):
+            raise InvalidValue("Pass the events as a list, even if there is only one.")
+        self.ids = () if append.ids is None else _checked_ids(append.ids, len(events))
+
+        self.count: int = len(events) + (previous.count if previous else 0)
+        self.size: int = previous.size if previous else 0
+        self.payloads: list[Payload] = []
+        for some in core.redactor.prepare_all(events):
+            for payload in some:
+                if payload.type in TAGS:
+                    raise InvalidValue(f"Only compact and erase write {payload.type}. Omit it.")
+                self.size += len(payload.data)
+            limits.check_commit(self.count, self.size)
+            self.payloads += some
 
     def guess(self) -> Write | None:
         if self.ids or self.subject or not self.payloads:
             return None
         if self.expected == 0:
             return self._link(None)
-        tip = self.core.tips.get((self.core.tenant, self.stream))
+        tip = self.tip
         return self._link(tip) if tip and self.expected in (None, tip.version) else None
 
     async def decide(self, unit: Unit, head: Head | None) -> Write:

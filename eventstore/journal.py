@@ -57,13 +57,14 @@ class BaseJournal(Evidence[Mode], Retention[Mode]):
         to skip the check. With `ids`, one for each event, the same append is safe to repeat.
         `subject` says whose data the stream holds, so that `erase` can find it.
         """
-        one = Append(stream, events, expected_version, ids, subject)
-        return (await appending.append(self.core, [one]))[0]
+        return await appending.append(
+            self.core, Append(stream, events, expected_version, ids, subject)
+        )
 
     @operation
     async def append_many(self, appends: Sequence[Append]) -> list[int]:
         """Add to several streams, all or nothing, and return the new version of each."""
-        return await appending.append(self.core, appending.check_many(appends))
+        return await appending.append_many(self.core, appends)
 
     @operation
     async def read(

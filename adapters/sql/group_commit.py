@@ -4,6 +4,7 @@ A writer that finds nobody leading leads: it runs all the waiting jobs in one tr
 wakes their owners, and hands the lead to the first who came meanwhile.
 """
 
+import sqlite3
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -15,12 +16,11 @@ from eventstore.driving import block
 from eventstore.errors import Busy, ConnectionLost, StoreError, UsageError
 from eventstore.store import Transaction
 
-from ..drivers.sqlite3 import Sqlite3
-from . import forks
+from . import failures, forks
 from .connection import Connection
 
 if TYPE_CHECKING:
-    from .sqlite_file import FilePool
+    from .sqlite_file import FileConnection, FilePool
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ class GroupCommit(forks.Watcher):
         job = _Job(work)
         try:
             with self._mutex:
-                if at_once and (self._leader or self._seconds > _QUICK or not self._pool.has_idle):
+                if at_once and (self._leader or self._seconds > _QUICK):
                     raise Busy("The commit would have to wait.")
                 if self._leader:
                     self._queue(job)
@@ -101,7 +101,14 @@ class GroupCommit(forks.Watcher):
     def _lead(self, jobs: list[_Job], at_once: bool) -> None:
         self._leading_thread = threading.get_ident()
         try:
-            block(self._commit(jobs, at_once))
+            connection = self._connection(at_once)
+            try:
+                block(self._run(connection, jobs))
+            finally:
+                self._pool.give_back(connection)
+        except sqlite3.Error as error:
+            for job in jobs:
+                job.error = failures.from_sqlite(error)
         except BaseException as error:
             # An interrupt is the leader's own. The others settle their commits as lost ones.
             lost = ConnectionLost("The thread that was committing was interrupted. Try again.")
@@ -115,29 +122,31 @@ class GroupCommit(forks.Watcher):
                 if job is not self._leader:
                     job.wake.release()
 
-    async def _commit(self, jobs: list[_Job], at_once: bool) -> None:
-        connection = await self._pool.borrow(patient=not at_once)
-        try:
-            await self._run(connection, jobs)
-        finally:
-            self._pool.give_back(connection)
+    def _connection(self, at_once: bool) -> "FileConnection":
+        connection: FileConnection | None = self._pool.borrow_idle()
+        if connection is None and at_once:
+            raise Busy("The commit would have to wait.")
+        connection = connection or block(self._pool.borrow())
+        if connection.patient == at_once:
+            self._pool.set_patient(connection, not at_once)
+        return connection
 
-    async def _run(self, connection: Sqlite3, jobs: list[_Job]) -> None:
+    async def _run(self, connection: "FileConnection", jobs: list[_Job]) -> None:
         """A job that fails mostly fails before it writes, so none gets a savepoint."""
-        await connection.execute("BEGIN IMMEDIATE")
-        transaction = self._bind(connection)
+        raw, transaction = connection.raw, self._bind(connection)
+        raw.execute("BEGIN IMMEDIATE")
         for job in jobs:
-            changes = connection.raw.total_changes
+            changes = raw.total_changes
             try:
                 job.error = None
                 job.result = await job.work(transaction)
             except Exception as error:
                 job.error = error
-                if connection.raw.total_changes != changes or connection.is_idle():
-                    connection.raw.rollback()
+                if raw.total_changes != changes or connection.is_idle():
+                    raw.rollback()
                     if others := [one for one in jobs if one is not job]:
                         await self._run(connection, others)
                     return
         began = time.perf_counter()
-        await connection.execute("COMMIT")
+        raw.execute("COMMIT")
         self._seconds += (time.perf_counter() - began - self._seconds) / 32

@@ -5,7 +5,7 @@ import queue
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from eventstore.errors import ConnectionLost
 from eventstore.store import Traits
@@ -63,6 +63,18 @@ class OwnedPool(forks.Watcher, ABC):
             self._places.put_nowait(None)
             raise
 
+    def borrow_idle(self) -> Any:
+        """One that is open and free right now, or None."""
+        try:
+            self._places.get_nowait()
+        except (queue.Empty, asyncio.QueueEmpty):
+            return None
+        try:
+            return self._idle.pop()
+        except IndexError:
+            self._places.put_nowait(None)
+            return None
+
     def give_back(self, connection: Closable) -> None:
         """One that is left in a transaction is closed."""
         try:
@@ -74,10 +86,6 @@ class OwnedPool(forks.Watcher, ABC):
                     self._close_idle()
         finally:
             self._places.put_nowait(None)
-
-    @property
-    def has_idle(self) -> bool:
-        return bool(self._idle)
 
     async def close(self) -> None:
         self._closed = True

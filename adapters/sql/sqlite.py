@@ -1,12 +1,13 @@
 """What is particular to SQLite, where writers take turns and so commit in position order."""
 
 import functools
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import attrgetter
+from types import NoneType
 from typing import Any
 
 import sqlalchemy as sa
-from msgspec.structs import astuple
 from sqlalchemy.sql.operators import custom_op
 
 from eventstore import clock
@@ -15,11 +16,14 @@ from eventstore.store import HeadMoved, Row, Write
 
 from . import failures
 from .compiling import Statement
-from .connection import Parameters, SqliteConnection
+from .connection import SqliteConnection
 from .statements import Statements
 from .transaction import SqlTransaction
 
 _PLUS: custom_op[Any] = custom_op("+")
+_Pick = Callable[[Row], tuple[Any, ...]]
+_OPTIONAL = ("actor", "run_id", "parent_id", "root_id", "thread_id", "sealed", "digest")
+_optional_of = attrgetter(*_OPTIONAL)
 _BUNDLE = 10
 """Rows go in by so many to a statement, which takes a third off their time."""
 
@@ -34,21 +38,20 @@ class SqliteStatements(Statements):
             clause = clause.with_only_columns(*plain)
         return super().compile(clause)
 
-    def insert(self, rows: Sequence[Row], bundle: int) -> tuple[str, Sequence[Parameters]]:
-        """Columns that are NULL in every row are left out, for sqlite3 is slow to bind a None."""
-        _, *columns = zip(*map(astuple, rows))  # noqa: B905 - SQLite picks the positions.
-        used = tuple(map(((None,) * len(rows)).__ne__, columns))
-        # One iterator for each column, taken `bundle` times over, gives that many rows at a time.
-        return self._insert(used, bundle), [*zip(*[*map(iter, compress(columns, used))] * bundle)]  # noqa: B905
-
     @functools.cache  # noqa: B019 - there is one instance for each prefix, and it lives for good
-    def _insert(self, used: tuple[bool, ...], rows: int) -> str:
-        names = list(compress(Row.__struct_fields__[1:], used))
-        values = [
+    def insert(self, optional: tuple[type, ...], rows: int) -> tuple[str, _Pick]:
+        """For so many rows, whose optional fields have these types; and what to bind of each.
+
+        Columns that are NULL are left out, for sqlite3 is slow to bind a None.
+        """
+        null = {name for name, kind in zip(_OPTIONAL, optional, strict=True) if kind is NoneType}
+        names = [name for name in Row.__struct_fields__[1:] if name not in null]
+        values = [  # SQLite picks the positions.
             {"position": sa.null(), **{name: sa.bindparam(f"{name}{row}") for name in names}}
             for row in range(rows)
         ]
-        return self.compile(self.tables.events.insert().values(values).inline()).sql
+        insert = self.tables.events.insert().values(values).inline()
+        return self.compile(insert).sql, attrgetter(*names)
 
     @functools.cached_property
     def take_write_lock(self) -> str:
@@ -78,15 +81,19 @@ class SqliteTransaction(SqlTransaction[SqliteStatements]):
             raise RetryTransaction(f"Another writer has the database. {failures.RETRY}") from None
 
     async def _write_stream(self, write: Write) -> None:
-        connection = self.connection
+        execute_many = self.connection.execute_many
         sql, parameters = self.statements.swap(write)
-        if not await connection.execute_many(sql, [parameters]):
+        if not await execute_many(sql, (parameters,)):
             raise HeadMoved(write.after.stream)
-        rows = write.rows
-        if bundled := len(rows) - len(rows) % _BUNDLE:
-            await connection.execute_many(*self.statements.insert(rows[:bundled], _BUNDLE))
-        if bundled < len(rows):
-            await connection.execute_many(*self.statements.insert(rows[bundled:], 1))
+        for optional, alike in groupby(write.rows, _optional_of):
+            types = tuple(map(type, optional))
+            sql, pick = self.statements.insert(types, 1)
+            rows = list(map(pick, alike))
+            if bundled := len(rows) - len(rows) % _BUNDLE:
+                bundles = [sum(rows[at : at + _BUNDLE], ()) for at in range(0, bundled, _BUNDLE)]
+                await execute_many(self.statements.insert(types, _BUNDLE)[0], bundles)
+            if bundled < len(rows):
+                await execute_many(sql, rows[bundled:])
 
     async def _settled_position(self, joined: bool) -> int:
         return 2**63 - 1

@@ -6,11 +6,10 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from operator import methodcaller
 from pathlib import Path
 from typing import TypeVar
 
-from eventstore.driving import block, is_eager, leave_loop, pause
+from eventstore.driving import Work, block, is_eager, leave_loop, pause
 from eventstore.errors import Busy, Error, StoreError, UsageError
 from eventstore.migrations.names import Names
 from eventstore.store import Traits, Transaction, Write
@@ -30,6 +29,7 @@ _open_at_fork: set[Path] = set()
 
 class FileConnection(Sqlite3):
     patient = True
+    """Whether it waits for a lock, or raises Busy at once. It stays so between loans."""
 
 
 class FilePool(OwnedPool):
@@ -39,13 +39,15 @@ class FilePool(OwnedPool):
             _create_private(self._path)
         super().__init__(Sqlite3.dialect, Traits(eager=True), timeout)
 
-    async def borrow(self, patient: bool = True) -> FileConnection:
-        """One that is not `patient` raises Busy at once, where it would wait for a lock."""
+    async def borrow(self) -> FileConnection:
         connection: FileConnection = await super().borrow()  # type: ignore[assignment]
-        if connection.patient != patient:  # It stays as it is between loans.
-            connection.patient = patient
-            connection.raw.execute(f"PRAGMA busy_timeout = {int(self._timeout * 1000 * patient)}")
+        if not connection.patient:
+            self.set_patient(connection, True)
         return connection
+
+    def set_patient(self, connection: FileConnection, patient: bool) -> None:
+        connection.patient = patient
+        connection.raw.execute(f"PRAGMA busy_timeout = {int(self._timeout * 1000 * patient)}")
 
     async def use_wal(self) -> None:
         """Changing the journal mode does not wait for other connections, so we do."""
@@ -141,8 +143,8 @@ class SqliteFileStore(SqlStore):
                 await leave_loop()
         return self._commits.submit(work)
 
-    async def write(self, writes: Sequence[Write]) -> None:
-        await self.transact(methodcaller("write", writes))
+    def write(self, writes: Sequence[Write]) -> Work[None]:
+        return self.transact(lambda transaction: transaction.write(writes))
 
     async def scrub(self) -> None:
         """Write the file anew, which leaves no free page with old bytes, and empty the WAL."""

@@ -3,7 +3,7 @@
 import copy
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from operator import attrgetter
@@ -73,8 +73,11 @@ class Redactor:
             event = self.through(self.policy.on_write, event)
         return self._screen(event, events.encode(event), before)
 
-    def prepare_all(self, many: Iterable[Event]) -> Iterator[list[Payload]]:
+    def prepare_all(self, many: Sequence[Event]) -> Iterable[list[Payload]]:
         """As `prepare`, some at a time. One quick look at them all costs less than one at each."""
+        return [[self.prepare(many[0])[1]]] if len(many) == 1 else self._some_at_a_time(many)
+
+    def _some_at_a_time(self, many: Sequence[Event]) -> Iterator[list[Payload]]:
         hook = self.policy.on_write
         some: list[Event] = []
         payloads, size = [], 0
