@@ -156,14 +156,19 @@ class Price(Value, frozen=True):
 
 
 def _first(*rates: Decimal | None) -> Decimal | None:
-    return next((rate for rate in rates if rate is not None), None)
+    for rate in rates:
+        if rate is not None:
+            return rate
+    return None
 
 
 def _split(tokens: int, rate: Decimal, kinds: list[tuple[int, Decimal | None]]) -> Decimal:
     """Kinds of token that have a rate of their own pay that, and the rest pay `rate`."""
-    apart = [(count, own) for count, own in kinds if count > 0 and own is not None]
-    rest = max(0, tokens - sum(count for count, _ in apart))
-    return rest * rate + sum(count * own for count, own in apart)
+    usd = Decimal(0)
+    for count, own in kinds:
+        if count > 0 and own is not None:
+            usd, tokens = usd + count * own, tokens - count
+    return usd + max(0, tokens) * rate
 
 
 class Cost(Value, frozen=True):

@@ -202,11 +202,11 @@ _IN_COMMAND = [  # These mind letter case, for mysql's -P is its port.
     for value in (_QUOTED, rf"(?![bfr]{_QUOTE}){_BARE % 1}")
 ]
 
-Hinted = list[tuple[Callable[[bytes], object], Sequence[Rule]]]
+Hinted = dict[Callable[[bytes], object], Sequence[Rule]]
 
 
 def _hinted(rules: Mapping[str, Sequence[Rule]]) -> Hinted:
-    return [(re.compile(hint.encode()).search, some) for hint, some in rules.items()]
+    return {re.compile(hint.encode()).search: some for hint, some in rules.items()}
 
 
 def _follows(mark: str, words: Sequence[str]) -> str:
@@ -243,7 +243,7 @@ HINTED = _hinted(
     }
 )
 # A text that has a long token is searched for more.
-HINTED_IF_LONG = HINTED + _hinted(
+HINTED_IF_LONG = HINTED | _hinted(
     {
         **dict.fromkeys(("key", "token(?!s:)", "secret", "auth", "credential"), _NAMED_LONG),
         **dict.fromkeys(("key:", "sig(?:nature)?:"), (_SIGNED_URL,)),

@@ -53,7 +53,7 @@ class Scanner:
                     return True
             hinted = rules.HINTED_IF_LONG
         squeezed = raw.translate(_SQUEEZED, _SQUEEZED_OUT)
-        for hint, _ in hinted:
+        for hint in hinted:
             if hint(squeezed):
                 return True
         return bool(self.values) and any(value in data for value in self.values)
@@ -68,7 +68,7 @@ class Scanner:
                 found += [Span(*one.span(), one.lastgroup or "", "secrets") for one in formats]
             hinted = rules.HINTED_IF_LONG
         squeezed = raw.translate(_SQUEEZED, _SQUEEZED_OUT)
-        wanted = [rule for hint, some in hinted if hint(squeezed) for rule in some]
+        wanted = [rule for hint, some in hinted.items() if hint(squeezed) for rule in some]
         for rule in dict.fromkeys([*self.more, *wanted]):
             group = "value" if "value" in rule.pattern.groupindex else 0
             for one in rule.pattern.finditer(text):
