@@ -33,9 +33,10 @@ if hasattr(os, "register_at_fork"):
 
 
 async def hop(function: Callable[[], T], abandon: bool = False) -> T:
-    """Call `function` in a thread. Cancellation waits for it, unless it may `abandon` it."""
-    await share_loop()
-    await anyio.lowlevel.checkpoint_if_cancelled()
+    """Call `function` in a thread. Cancellation waits for it, unless it may `abandon` it.
+
+    It begins even if we are cancelled already. To take a semaphore first is to check for that.
+    """
     one = _Hop(function)
     try:
         inbox = _idle.pop()
@@ -43,7 +44,9 @@ async def hop(function: Callable[[], T], abandon: bool = False) -> T:
         inbox = _Inbox()
         threading.Thread(target=_serve, args=[inbox], name="eventstore", daemon=True).start()
     inbox.put(one)
-    if not one.running.acquire(timeout=_MOMENT):
+    if one.running.acquire(timeout=_MOMENT):
+        await share_loop()
+    else:
         await (one.wait() if abandon else one.wait_out())
     return one.outcome()
 

@@ -38,6 +38,18 @@ def require_no_loop(method: str) -> None:
     )
 
 
+def run_sync(method: str, work: Callable[[], Awaitable[T]]) -> T:
+    """Run the async `method` on an event loop of its own."""
+    results: list[T] = []
+
+    async def main() -> None:
+        results.append(await work())  # asyncio would make a repr of a result, however large.
+
+    require_no_loop(method)
+    anyio.run(main)
+    return results[0]
+
+
 async def isolated(work: Callable[[], Awaitable[T]]) -> T:
     """Run in a task of its own, which asyncio's cancellation can reach only as anyio's.
 

@@ -71,14 +71,6 @@ async def test_a_timeout_waits_for_the_thread_unless_it_may_abandon_it(abandon):
     gate.set()
 
 
-async def test_nothing_begins_once_we_are_cancelled():
-    began = []
-    with anyio.CancelScope() as scope:
-        scope.cancel()
-        await hop(lambda: began.append(True))
-    assert began == []
-
-
 def test_asyncios_own_cancellation_waits_for_the_thread_too():
     ended = []
     with pytest.raises(TimeoutError):

@@ -148,5 +148,5 @@ class GroupCommit(forks.Watcher):
                         await self._run(connection, others)
                     return
         began = time.perf_counter()
-        raw.execute("COMMIT")
+        connection.commit()
         self._seconds += (time.perf_counter() - began - self._seconds) / 32

@@ -31,6 +31,9 @@ class FileConnection(Sqlite3):
     patient = True
     """Whether it waits for a lock, or raises Busy at once. It stays so between loans."""
 
+    def commit(self) -> None:
+        self.raw.execute("COMMIT")  # Unlike raw.commit(), this is prepared only once.
+
 
 class FilePool(OwnedPool):
     def __init__(self, path: Path, create: bool, timeout: float) -> None:

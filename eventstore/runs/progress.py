@@ -59,6 +59,7 @@ class Progress:
         self.merged_calls: dict[str, OpenNode] = {}
         self.merged_children: list[e.ChildEnded] = []
         """These two are of the step before the one that is under way."""
+        self._writes: Writes | None = None
         self._open(())
 
     def add(self, event: Event) -> None:
@@ -103,14 +104,13 @@ class Progress:
 
     def writes(self) -> Writes:
         """For each key, what the step's calls gave it, in the order of the calls."""
-        if self._writes is not None:
-            return self._writes
-        writes = self._writes = {}
-        for call in self.calls.values():
-            if isinstance(call.outcome, g.NodeFinished) and call.outcome.update:
-                for key, value in call.outcome.update.items():
-                    writes.setdefault(key, []).append((call, value))
-        return writes
+        if self._writes is None:
+            self._writes = {}
+            for call in self.calls.values():
+                if isinstance(call.outcome, g.NodeFinished) and call.outcome.update:
+                    for key, value in call.outcome.update.items():
+                        self._writes.setdefault(key, []).append((call, value))
+        return self._writes
 
     def merged(self, shape: g.Shape, patch: patches.Patch | None = None) -> dict[str, Any]:
         """The state with the step's updates in it."""
@@ -133,7 +133,7 @@ class Progress:
         self.calls: dict[str, OpenNode] = {}
         self.children: list[e.ChildEnded] = []
         self.finished = self.failed = 0
-        self._writes: Writes | None = None
+        self._writes = None
         self._reviews: dict[str, OpenNode] = {}
         for number, target in enumerate(targets, 1):
             node, place = (target, "") if isinstance(target, str) else (target.node, f".{number}")

@@ -33,6 +33,8 @@ class LiveEffects(LiveModels, LiveTools):
         recorder.observers += [self.note, unchecked.add]
         await self._session.load()
         recorder.observers.remove(unchecked.add)
+        if not self._agent.discreet_tools:
+            recorder.observers.remove(self.note)
         if self._agent.middleware:
             self.unchecked = unchecked.results
             recorder.before_end.append(self._withhold)

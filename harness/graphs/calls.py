@@ -58,7 +58,8 @@ class Calls:
     async def _after(self, call: OpenNode, outcome: g.NodeOutcome) -> bool:
         verdicts = []
         try:
-            verdicts = await self._verdicts(call, outcome)
+            if outcome.error or self._flow.middleware:
+                verdicts = await self._verdicts(call, outcome)
         finally:
             self._add(call, outcome)
         for verdict in verdicts:

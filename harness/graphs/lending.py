@@ -12,6 +12,7 @@ from typing import Any
 
 import anyio
 import anyio.abc
+import anyio.lowlevel
 
 from eventstore.hops import hop
 
@@ -43,6 +44,7 @@ class Lending:
             finally:
                 threads.discard(marked)
 
+        await anyio.lowlevel.checkpoint_if_cancelled()
         run = partial(hop, marked, abandon=True)
         return await (self.lent_to(run) if self._lends_to_threads else run())
 

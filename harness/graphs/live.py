@@ -141,7 +141,7 @@ class LiveNodes:
             result = node(input, context)
         else:
             result = await self.lending.in_thread(partial(node, input, context), context.threads)
-        if not inspect.isawaitable(result):
+        if not (node.is_async or inspect.isawaitable(result)):
             return result
         with anyio.CancelScope() as self._running[context]:
             result = await result

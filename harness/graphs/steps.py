@@ -75,7 +75,7 @@ class Steps:
                 await self._run_calls()
 
     def _note(self, event: e.RunEvent) -> None:
-        self._since_snapshot = 0 if isinstance(event, g.Snapshot) else self._since_snapshot + 1
+        self._since_snapshot = 0 if type(event) is g.Snapshot else self._since_snapshot + 1
         self._live.note(event)
 
     def _misfit(self) -> str | None:
@@ -136,10 +136,12 @@ class Steps:
 
     async def _run_calls(self) -> None:
         log, flow, calls = self._log, self._flow, self._progress.calls
-        waiting = {one.call_id for one in log.run.pending}
-        ready = [one for one in calls.values() if not (one.outcome or one.id in waiting)]
-        if not any(map(self._may_start, ready)):
-            return await log.pause()
+        ready = [one for one in calls.values() if not one.outcome]
+        if log.run.pending:
+            waiting = {one.call_id for one in log.run.pending}
+            ready = [one for one in ready if one.id not in waiting]
+            if not any(map(self._may_start, ready)):
+                return await log.pause()
         if len(calls) == 1 and flow.step_seconds is None:
             return await self._calls.settle(ready[0])
         todo = iter(ready)

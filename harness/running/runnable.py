@@ -19,7 +19,7 @@ from eventstore.messages import Image
 from eventstore.runs.access import Access, SteerCommand
 from eventstore.runs.state import Run, RunStatus
 
-from ..concurrency import isolated, require_no_loop, task_group
+from ..concurrency import isolated, run_sync, task_group
 from ..replay.replaying import ReplayReport, Tape, replay
 from ..tools.exposure import patterns
 from ..tools.workspace import Workspaces
@@ -101,8 +101,7 @@ class Runnable(ABC):
         return await isolated(work)
 
     def run_sync(self, journal: AnyJournal, input: Any, **options: Unpack[RunOptions]) -> Run:
-        require_no_loop("run")
-        return anyio.run(functools.partial(self.run, journal, input, **options))
+        return run_sync("run", functools.partial(self.run, journal, input, **options))
 
     @asynccontextmanager
     async def stream(
@@ -149,8 +148,9 @@ class Runnable(ABC):
     def resume_sync(
         self, journal: AnyJournal, run_id: str, *, takeover: bool = False, deps: object = None
     ) -> Run:
-        require_no_loop("resume")
-        return anyio.run(lambda: self.resume(journal, run_id, takeover=takeover, deps=deps))
+        return run_sync(
+            "resume", lambda: self.resume(journal, run_id, takeover=takeover, deps=deps)
+        )
 
     async def replay(
         self, journal: AnyJournal, run_id: str, *, deps: object = None
@@ -159,8 +159,7 @@ class Runnable(ABC):
         return await replay(self.rehearse, core_of(journal), run_id, deps)
 
     def replay_sync(self, journal: AnyJournal, run_id: str, *, deps: object = None) -> ReplayReport:
-        require_no_loop("replay")
-        return anyio.run(lambda: self.replay(journal, run_id, deps=deps))
+        return run_sync("replay", lambda: self.replay(journal, run_id, deps=deps))
 
     async def run_attached(
         self, parent: Session, input: Any, run_id: str, options: RunOptions

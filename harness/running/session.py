@@ -244,7 +244,7 @@ class Session:
         return await self.attend(history(self.core, stream, upto, purpose))
 
     def _note_output(self, event: e.RunEvent) -> None:
-        if isinstance(event, e.RunCompleted):
+        if type(event) is e.RunCompleted:
             self._output = event.output
 
 

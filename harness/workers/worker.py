@@ -22,7 +22,7 @@ from eventstore.tasks import claims as task_claims
 from eventstore.tasks.fold import TASK
 from eventstore.times import duration
 
-from ..concurrency import isolated, require_no_loop, task_group
+from ..concurrency import isolated, run_sync, task_group
 from ..running.runnable import Runnable
 from ..running.session import Session
 from .handlers import Handler, Handling, with_context
@@ -114,8 +114,7 @@ class Worker:
             self._serving, self._stop_by = False, None
 
     def serve_sync(self, *, until_idle: bool = False) -> None:
-        require_no_loop("serve")
-        anyio.run(partial(self.serve, until_idle=until_idle))
+        run_sync("serve", partial(self.serve, until_idle=until_idle))
 
     def stop(self) -> None:
         """Drain, and let `serve` return. A second call ends the grace. Any thread may call it."""

@@ -25,6 +25,7 @@ from eventstore.adapters.drivers.psycopg import Psycopg
 from eventstore.adapters.drivers.sqlite3 import Sqlite3
 from eventstore.adapters.sql.postgres import PostgresTransaction
 from eventstore.adapters.sql.sqlite import SqliteTransaction
+from eventstore.adapters.sql.sqlite_file import FileConnection
 from eventstore.adapters.sql.store import SqlStore
 from eventstore.events import CLASSES
 from eventstore.harness.testing import call
@@ -134,6 +135,7 @@ class Killer:
         for kind in (Sqlite3, Psycopg):
             self._around(kind, "execute", lambda sql, *_: self._committing(sql == "COMMIT"))
         self._around(SqlStore, "_write_at_once", self._at_once)
+        FileConnection.commit = self._committing(True)(FileConnection.commit)
         leave = psycopg.Transaction.__exit__
 
         def leave_block(block, kind, *error):
