@@ -81,8 +81,10 @@ class _Recital:
             self._messages, self._counted, self._characters = messages, 0, self._instructions
         self._characters += sum([len(message.text) for message in messages[self._counted :]])
         self._counted = len(messages)
-        replies = (isinstance(message, Reply) for message in messages)
-        index = messages.turn if isinstance(messages, Context) else sum(replies)
+        if isinstance(messages, Context):
+            index = messages.turn
+        else:
+            index = sum(isinstance(message, Reply) for message in messages)
         if index >= len(model.script):
             raise ModelError(f"The script has no entry for turn {index + 1}. Add one.")
         entry = model.script[index]

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import JSON
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from eventstore.errors import SchemaError, UsageError
 from eventstore.store import HeadMoved, Write
@@ -20,7 +20,7 @@ from .statements import Statements
 from .transaction import SqlTransaction
 
 _LAST_DRAWN = "CASE WHEN is_called THEN last_value ELSE 0 END"
-_encode = msgspec.json.Encoder().encode
+_encode = msgspec.json.Encoder().encode_lines
 
 
 class PostgresStatements(Statements):
@@ -34,14 +34,15 @@ class PostgresStatements(Statements):
             .cte("head")
         )
         gate = sa.select(sa.literal_column(self._gate).label("held")).select_from(head).cte("gate")
-        columns = [column for column in events.c if column is not events.c.position]
-        rows = (
-            sa.func.json_to_recordset(sa.cast(sa.cast(sa.bindparam("rows"), sa.Text), JSON))
-            .table_valued(*[sa.column(column.name, column.type) for column in columns])
-            .render_derived("new", with_types=True)
-        )
+        # Each row is a line of JSON: an array of its columns. As one jsonb, 256 MB would not fit.
+        lines = sa.func.string_to_array(sa.bindparam("rows"), sa.literal_column("chr(10)"))
+        row = sa.func.unnest(sa.cast(lines, ARRAY(JSONB))).column_valued("new")
+        columns = [
+            sa.cast(row.op("->>")(sa.literal_column(str(index))), column.type.as_generic())
+            for index, column in enumerate(events.c)
+        ]
         # The gate is tested once, before any row is made, so the lock comes before the draw.
-        drawn = sa.select(self.tables.positions.next_value(), *rows.c).where(
+        drawn = sa.select(self.tables.positions.next_value(), *columns[1:]).where(
             sa.exists(gate.select())
         )
         added = events.insert().from_select(list(events.c), drawn).inline().cte("added")
@@ -100,7 +101,8 @@ class PostgresTransaction(SqlTransaction[PostgresStatements]):
         await self.connection.join()
 
     async def _write_stream(self, write: Write) -> None:
-        statement = self.statements.swap(write, rows=_encode(write.rows).decode())
+        lines = _encode(map(msgspec.structs.astuple, write.rows)).decode()
+        statement = self.statements.swap(write, rows=lines[:-1])
         if not await self.connection.execute(*statement):
             raise HeadMoved(write.after.stream)
 

@@ -135,7 +135,7 @@ class ModelSteps:
 
     async def _after(self, call: Request, outcome: m.ModelOutcome) -> None:
         try:
-            verdicts = await self._verdicts(call, outcome)
+            verdicts = await self._verdicts(call, outcome) if self._stack else []
         except BaseException:
             outcome = _void(outcome)
             raise

@@ -55,9 +55,10 @@ class LiveTools:
         return None
 
     async def begin_tools(self, calls: Sequence[ReadyCall], intents: Sequence[e.RunEvent]) -> bool:
-        policies = [one.tool.policy for one in calls]
         if self._session.core.traits.shared:  # One connection has room for one transaction.
-            writes = any(one.transactional or one.delegates for one in policies)
+            writes = any(
+                one.tool.policy.transactional or one.tool.policy.delegates for one in calls
+            )
             self._turns = anyio.Lock() if writes else nullcontext()
         new = [one.tool.policy.fee or 0 for one in calls if not one.call.starts]
         return await self._session.spending.begin_tool_calls(intents, len(new), Decimal(sum(new)))
