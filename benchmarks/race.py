@@ -59,7 +59,7 @@ def race(row, rounds):
     ratio = statistics.median(ratios)
     print(
         f"| {row.work} | {_time(seconds['ours'])} | {peer}, {_time(seconds[peer])} "
-        f"| **{ratio:.1f}x** ({min(ratios):.1f} to {max(ratios):.1f}) "
+        f"| **{ratio:.2f}x** ({min(ratios):.1f} to {max(ratios):.1f}) "
         f"| {row.must}x{'' if ratio >= row.must else ', missed'} | {row.goal}x |",
         flush=True,
     )

@@ -5,10 +5,12 @@ uv run python -m benchmarks.wide [name of a measurement ...]
 
 import asyncio
 import multiprocessing
+import os
 import resource
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import eventstore as es
@@ -129,9 +131,12 @@ def command(server):
             run(shop(20), journal, run_id="short")
             run(shop(4000), journal, run_id="long")
         program = str(Path(sys.executable).with_name("eventstore"))
+        # As in an installed copy, bytecode is cached.
+        cache = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{path}.cache"}
+        start = partial(subprocess.check_output, env=os.environ | cache)
         for words in ("--help", "runs", "show short", "show long", "verify"):
             line = [program, "--db", path, *words.split()]
-            seconds = min(timed(lambda: subprocess.check_output(line), 1) for _ in range(3))
+            seconds = min(timed(lambda: start(line), 1) for _ in range(3))
             yield f"eventstore {words}: {seconds:.2f} s"
 
 

@@ -1,0 +1,109 @@
+"""What SQLite and the hash chain cost with none of our code around them. Times are for one event.
+
+uv run --group bench python -m benchmarks.floors
+
+These write and read our tables, with our pragmas, through `sqlite3` alone. They keep no promise:
+nothing is checked, scanned or retried.
+"""
+
+import sqlite3
+import statistics
+import uuid
+from contextlib import closing
+from functools import partial
+
+import msgspec
+
+import eventstore as es
+from eventstore import chain
+
+from . import streams
+from .race import TEXT, sqlite_file, timed
+
+COLUMNS = "tenant, stream, version, id, micros, type, schema_version, hash, data, salt"
+DATA = msgspec.json.encode(streams.Noted(TEXT, 1)).decode()
+ID, SALT, NOW = "evt_" + "0" * 24, "0" * 32, 1_800_000_000_000_000
+
+
+class Bare:
+    """It moves the head and inserts rows that are ready made."""
+
+    def __init__(self, place):
+        self.journal = es.connect(place)
+        self.raw = sqlite3.connect(place, isolation_level=None, check_same_thread=False)
+        self.raw.execute("PRAGMA wal_autocheckpoint = 500")
+
+    def append(self, stream, version, count):
+        if not version:
+            self.journal.append(stream.hex, [streams.Noted(TEXT, n) for n in range(count)])
+            return
+        rows = self.rows(stream.hex, range(version + 1, version + count + 1))
+        self.raw.execute("BEGIN IMMEDIATE")
+        self.raw.execute(
+            "UPDATE eventstore_heads SET version = ? WHERE tenant = '' AND stream = ?",
+            (version + count, stream.hex),
+        )
+        self.raw.executemany(
+            f"INSERT INTO eventstore_events ({COLUMNS}) VALUES (?{', ?' * 9})", rows
+        )
+        self.raw.execute("COMMIT")
+
+    def rows(self, stream, versions):
+        return [("", stream, n, ID, NOW, "bench.noted", 1, SALT * 2, DATA, SALT) for n in versions]
+
+    def close(self):
+        self.raw.close()
+        self.journal.close()
+
+
+class Chained(Bare):
+    """It also encodes each event, and makes its two hashes."""
+
+    def rows(self, stream, versions):
+        rows, tip = [], ""
+        for version in versions:
+            data = msgspec.json.encode(streams.Noted(TEXT, version)).decode()
+            envelope = ("", stream, version, ID, NOW, "bench.noted", 1)
+            tip = chain.row_hash(tip, envelope, chain.digest(SALT, data, None))
+            rows.append((*envelope, tip, data, SALT))
+        return rows
+
+
+def fetching(place, decode):
+    def fetch():
+        rows = raw.execute("SELECT * FROM eventstore_events WHERE stream = ?", [stream.hex])
+        return [(row, load(row[14])) for row in rows] if decode else rows.fetchall()
+
+    load = msgspec.json.Decoder(streams.Noted).decode
+    with streams.opened(streams.Ours, place) as store, closing(sqlite3.connect(place)) as raw:
+        streams.fill(store, stream := uuid.uuid4(), 20, 1000)
+        return timed(fetch, 20_000)
+
+
+def appends(**shape):
+    sides = (Bare, Chained, streams.Ours, streams.Theirs)
+    return [partial(streams.appending, side, **shape) for side in sides]
+
+
+WORK = {
+    "One event to a commit": appends(commits=1000),
+    "100 to a commit": appends(commits=100, size=100),
+    "Read 20,000": [
+        *(partial(fetching, decode=decode) for decode in (False, True)),
+        *(partial(streams.reading, side) for side in (streams.Ours, streams.Theirs)),
+    ],
+}
+
+
+def once(contestant):
+    with sqlite_file() as place:
+        return contestant(place)
+
+
+if __name__ == "__main__":
+    print("| µs | `sqlite3` alone | And encoding and hashing, or decoding | Ours | The peer |")
+    print("|---" * 5 + "|")
+    for name, contestants in WORK.items():
+        rounds = [list(map(once, contestants)) for _ in range(7)]
+        medians = [f"{statistics.median(one) * 1e6:.3g}" for one in zip(*rounds, strict=True)]
+        print(f"| {name} | {' | '.join(medians)} |")
