@@ -4,8 +4,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Any
 
-import anyio
-
 from eventstore.runs import events as e
 from eventstore.runs.state import RunStatus
 
@@ -61,5 +59,4 @@ class LiveEffects(LiveModels, LiveTools):
 
     async def sleep(self, seconds: float) -> None:
         await self._recorder.commit()  # What led to the wait does not wait with it.
-        with self._recorder.interruptible(None, by_cancel=True):
-            await anyio.sleep(seconds)
+        await self._recorder.sleep(seconds)

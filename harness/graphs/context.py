@@ -3,10 +3,12 @@
 import functools
 import inspect
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Unpack
+
+import anyio
 
 from eventstore.errors import InvalidValue, UsageError
 from eventstore.limits import check_name
@@ -96,7 +98,7 @@ class NodeContext(RunContext):
         try:
             result = bound()
             if inspect.isawaitable(result):
-                result = self._relay.run(lambda: result)
+                result = self._relay.run(lambda: self._await_for_thread(result))
         finally:
             _step.reset(token)
         return self._relay.run(lambda: self._record(effect, result, codec))
@@ -141,6 +143,27 @@ class NodeContext(RunContext):
     async def cancel_children(self) -> None:
         """Stop the runs and tasks that this call has started, and that have not ended."""
         await self._live.delegated.stop([self.call_id])
+
+    def stop_awaiting(self) -> None:
+        """The try is over. Its threads cannot be stopped, but what the loop awaits for them can."""
+        for scope in self._awaited_for_threads:
+            scope.cancel()
+
+    @functools.cached_property
+    def _awaited_for_threads(self) -> set[anyio.CancelScope]:
+        return set()
+
+    async def _await_for_thread(self, awaitable: Awaitable[Any]) -> Any:
+        with anyio.CancelScope() as scope:
+            self._awaited_for_threads.add(scope)
+            if self.is_over:
+                scope.cancel()
+            try:
+                result = await awaitable
+            finally:
+                self._awaited_for_threads.remove(scope)
+        self._require_current()  # It raises if the scope was cancelled.
+        return result
 
     async def _run(self, child: "Runnable", input: Any, key: str, options: "RunOptions") -> Run:
         awaited = self._live.delegated.awaited

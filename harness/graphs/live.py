@@ -76,7 +76,7 @@ class LiveNodes:
         """It is None if the call is to be made again: it waits, or the run is being stopped."""
         while self._left_behind and self._is_full():
             await self.sleep(BATCH_SECONDS)
-            if self._recorder.winding_down or self._recorder.run.cancelling is not None:
+            if self._recorder.winding_down:
                 return None
         context = NodeContext(self, call)
         outcome = await self._call(call, context, timeout)
@@ -104,6 +104,7 @@ class LiveNodes:
             self._trying -= 1
             if context.threads:
                 self._left_behind.append(context)
+                context.stop_awaiting()
             self._running.pop(context, None)
         if context.interrupted:  # The node caught the interrupt, and its answer is still owed.
             return None
@@ -131,8 +132,7 @@ class LiveNodes:
 
     async def sleep(self, seconds: float) -> None:
         await self.flush()  # What led to the wait does not wait with it.
-        with self._recorder.interruptible(None, by_cancel=True):
-            await anyio.sleep(seconds)
+        await self._recorder.sleep(seconds)
 
     async def _invoke(self, call: OpenNode, context: NodeContext) -> Any:
         node = self.flow.nodes[call.runs]

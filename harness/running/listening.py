@@ -14,13 +14,14 @@ from .outages import OUTAGES
 
 
 class _Look:
-    def __init__(self) -> None:
-        self.wanted: list[tuple[str, str]] = []
+    def __init__(self, first: tuple[str, str]) -> None:
+        self.wanted = [first]
         self.heads: dict[tuple[str, str], Head] = {}
         self.done = anyio.Event()
 
 
 _gathering = anyio.lowlevel.RunVar[dict[int, _Look]]("eventstore looks")
+"""By store, the look that others can still join."""
 
 
 async def tick(seconds: float) -> None:
@@ -28,21 +29,26 @@ async def tick(seconds: float) -> None:
     await anyio.sleep(seconds - anyio.current_time() % seconds)
 
 
-async def look(core: Core, stream: str) -> Head | None:
-    """A stream's head, or None if it could not be read this time."""
+async def look(core: Core, stream: str, patience: float) -> Head | None:
+    """A stream's head, or None if it could not be read this time.
+
+    The first to ask reads for all. The others wait `patience` seconds at most, so that one stuck
+    connection cannot keep every run from renewing its lease.
+    """
     if (gathering := _gathering.get(None)) is None:
         _gathering.set(gathering := {})
-    leads = id(core.store) not in gathering
-    shared = gathering.setdefault(id(core.store), _Look())
-    shared.wanted.append((core.tenant, stream))
-    if leads:
-        try:
-            await anyio.lowlevel.cancel_shielded_checkpoint()  # The others that woke join in.
-            del gathering[id(core.store)]
-            with suppress(*OUTAGES):
-                heads = reading.heads_of(core.store, shared.wanted)
-                shared.heads = await attend(heads, core.traits)
-        finally:
-            shared.done.set()
-    await shared.done.wait()
-    return shared.heads.get((core.tenant, stream))
+    key, store = (core.tenant, stream), id(core.store)
+    if shared := gathering.get(store):
+        shared.wanted.append(key)
+        with anyio.move_on_after(patience):
+            await shared.done.wait()
+        return shared.heads.get(key)
+    gathering[store] = shared = _Look(key)
+    try:
+        await anyio.lowlevel.cancel_shielded_checkpoint()  # The others that woke join in.
+    finally:
+        del gathering[store]
+    with suppress(*OUTAGES):
+        shared.heads = await attend(reading.heads_of(core.store, shared.wanted), core.traits)
+    shared.done.set()
+    return shared.heads.get(key)

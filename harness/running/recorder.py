@@ -60,6 +60,7 @@ class Recorder(Log):
         self.relay = Relay()
         self._batching = self._lent = self._stale = False
         self._interruptible: list[anyio.CancelScope] = []
+        """The scopes that a cancel stops. To stop one that has ended does nothing."""
         # The lease was granted a moment ago, which tells how the store's clock stands to ours.
         granted = draft.due - owner.until(0) if draft.due else clock.now()
         self._clock_offset = granted - time.monotonic_ns() // 1000
@@ -128,8 +129,9 @@ class Recorder(Log):
 
     async def keep_alive(self) -> None:
         """Renew the lease, and listen for a cancel while the loop waits for a slow call."""
+        interval = min(LISTEN_SECONDS, self.owner.lease / 4)
         while True:
-            await listening.tick(min(LISTEN_SECONDS, self.owner.lease / 4))
+            await listening.tick(interval)
             if self._lent or self.run.status is not RunStatus.RUNNING:
                 continue
             until = self.owner.until(self._store_micros())
@@ -138,7 +140,7 @@ class Recorder(Log):
                 await self.commit()
                 continue
             known = self.draft.head
-            head = await listening.look(self.core, self.draft.stream)
+            head = await listening.look(self.core, self.draft.stream, patience=interval)
             if head and known and known is self.draft.head and head.version > known.version:
                 await self.commit(look=True)
 
@@ -147,7 +149,15 @@ class Recorder(Log):
         scope = anyio.move_on_after(seconds)
         if by_cancel:
             self._interruptible.append(scope)
+            if self.run.cancelling is not None:
+                scope.cancel()
         return scope
+
+    async def sleep(self, seconds: float) -> None:
+        """A cancel cuts it short."""
+        with self.interruptible(None, by_cancel=True) as scope:
+            await anyio.sleep(seconds)
+        self._interruptible.remove(scope)  # One step of a graph may sleep any number of times.
 
     def tools_running(self) -> AbstractAsyncContextManager[None]:
         """Tools may use the application's one connection, so we keep off it until they end."""

@@ -75,8 +75,7 @@ async def begin(runnable: "Runnable", core: Core, input: Any, options: RunOption
             ownership.take(draft, owner, clock.bound(draft.state.started_at) or 0)
         return draft
 
-    eager = len(dumps(start.event)) < EAGER_SIZE
-    draft = await attend_whole(core.change(work), core.traits, eager)
+    draft = await attend_whole(core.change(work), core.traits, eager=_is_small(start.event))
     if draft.id != start.event.run_id:
         return view(draft)
     session = Session(runnable, core, draft, owner, options.get("deps"))
@@ -133,6 +132,13 @@ async def _as_stored(runnable: "Runnable", core: Core, draft: RunDraft) -> Run:
     return runnable.with_output(
         run, (await attend(reading.reveal(core, draft), core.traits)).result
     )
+
+
+def _is_small(event: e.RunStarted) -> bool:
+    try:
+        return len(dumps(event)) < EAGER_SIZE
+    except (TypeError, ValueError, RecursionError):  # Storing it tells the caller what is wrong.
+        return False
 
 
 def _owner(runnable: "Runnable") -> Owner:

@@ -3,10 +3,12 @@
 import threading
 import time
 
+import anyio
 import pytest
 
 import eventstore as es
 
+from ..harness.helpers import until
 from .helpers import answered, chain
 
 
@@ -102,3 +104,30 @@ def test_a_reduce_that_raises_is_named(journal):
     fan = es.FanOut("sum", lambda item: item, reduce=sum)
     run = fan.run_sync(journal, [1])
     assert run.error.kind == "reducer" and fan.replay_sync(journal, run.id).ok
+
+
+@pytest.mark.anyio
+async def test_a_timeout_stops_what_a_sync_node_awaits_in_a_step(journal):
+    stopped = []
+
+    async def slow():
+        try:
+            await anyio.sleep_forever()
+        finally:
+            stopped.append(True)
+
+    graph = es.Graph("slow", start="a")
+    graph.node(lambda _, ctx: ctx.step("wait", slow), name="a", timeout=0.2)
+    assert (await graph.run(journal, {})).error.kind == "timeout"
+    await until(lambda: stopped)
+
+
+def test_a_cancel_that_comes_with_a_failure_does_not_wait_out_the_backoff(journal):
+    def fail(state, ctx):
+        journal.runs.cancel(ctx.run_id)
+        raise OSError
+
+    limits = es.Limits(seconds=30)
+    graph = es.Graph("slow", start="a", limits=limits, lease=600)
+    graph.node(fail, name="a", retries=1, backoff=60)
+    assert graph.run_sync(journal, {}).status == "cancelled"

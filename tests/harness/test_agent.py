@@ -351,3 +351,9 @@ async def test_a_run_does_not_block_its_loop_on_another_writer(tmp_path):
             asyncio.get_running_loop().call_later(0.1, other.rollback)
             db.execute("PRAGMA busy_timeout = 600000")
             assert (await agent().run(es.connect(db), "?")).status == "completed"
+
+
+@pytest.mark.parametrize("options", [{"labels": {"a": object()}}, {"thread_id": object()}])
+def test_an_option_that_cannot_be_stored_is_refused_by_name(memory, options):
+    with pytest.raises(es.InvalidValue, match=r"labels|thread id"):
+        es.Agent("a", model=ScriptedModel(["hi"])).run_sync(memory, "?", **options)

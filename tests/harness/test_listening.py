@@ -2,6 +2,7 @@ import anyio
 import pytest
 
 import eventstore as es
+from eventstore.harness.running import listening
 from eventstore.harness.testing import call
 
 from .helpers import scripted, until
@@ -32,3 +33,22 @@ async def test_many_waiting_runs_share_each_look_and_each_hears_its_own_cancel(m
         await until(lambda: not journal.runs.get("r7").active)
         assert len(journal.runs.list(active=True)) == 29
         group.cancel_scope.cancel()
+
+
+async def test_a_look_that_is_stuck_holds_up_no_other_run(monkeypatch):
+    core, heard = es.connect(es.MemoryStore()).core, []
+
+    async def stuck(work, traits):
+        work.close()
+        await anyio.sleep_forever()
+
+    async def look(stream):
+        heard.append((stream, await listening.look(core, stream, patience=0.01)))
+
+    monkeypatch.setattr(listening, "attend", stuck)
+    async with anyio.create_task_group() as group:
+        group.start_soon(look, "first")
+        group.start_soon(look, "second")
+        await until(lambda: heard)
+        group.cancel_scope.cancel()
+    assert [head for _, head in heard] == [None]
