@@ -13,7 +13,7 @@ from eventstore.budgets.ledger import Ledger
 from eventstore.core import Unit
 from eventstore.driving import pause
 from eventstore.errors import Conflict, Refused
-from eventstore.harness.running.session import describe
+from eventstore.harness.failures import describe
 from eventstore.runs import events as e
 from eventstore.runs import starting
 from eventstore.runs.access import Access

@@ -12,8 +12,8 @@ from eventstore.budgets.amounts import Amount
 from eventstore.budgets.decisions import worst_case
 from eventstore.budgets.events import Block
 from eventstore.budgets.ledger import HOLD_SECONDS, Grant, Ledger
+from eventstore.harness.failures import describe
 from eventstore.harness.models.channels import with_ids
-from eventstore.harness.running.session import describe
 from eventstore.messages import Part, Reasoning, Reply, Setup, Text, ToolCall
 from eventstore.runs import events as e
 from eventstore.runs.control import hold_id

@@ -11,7 +11,7 @@ from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 from langgraph.types import Command, Interrupt
 
-from eventstore.harness.running.session import describe
+from eventstore.harness.failures import describe
 from eventstore.journal import AnyJournal
 from eventstore.messages import ModelInfo, Part, Reasoning, Reply, Setup, Text, ToolCall
 from eventstore.usage import Usage

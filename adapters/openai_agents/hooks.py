@@ -19,7 +19,7 @@ from agents.run_context import AgentHookContext
 from agents.tool_context import ToolContext
 
 from eventstore.errors import Error
-from eventstore.harness.running.session import describe
+from eventstore.harness.failures import describe
 from eventstore.messages import (
     ModelInfo,
     Opaque,

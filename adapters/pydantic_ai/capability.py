@@ -25,7 +25,7 @@ from pydantic_ai.models import Model, ModelRequestContext
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.usage import RequestUsage
 
-from eventstore.harness.running.session import describe
+from eventstore.harness.failures import describe
 from eventstore.journal import AnyJournal
 from eventstore.messages import (
     ModelInfo,

@@ -1,4 +1,7 @@
-"""How a worker finds runs: those that are queued, orphaned, or paused on what has changed."""
+"""How a worker finds runs: those that are queued, orphaned, or paused on what has changed.
+
+It also finds those that have ended and left a workspace behind.
+"""
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -13,7 +16,7 @@ from ..errors import UnreadableEvent
 from ..store import Head, HeadQuery, RowQuery, Transaction, Write
 from . import events as e
 from .fold import RUN
-from .ownership import Owner, take
+from .ownership import Owner, take, take_to_tidy
 from .state import RunDraft, RunStatus
 
 Hold = tuple[str, str, int]
@@ -62,7 +65,10 @@ async def claim(
             elif run.status is RunStatus.PAUSED and not await _has_news(source, head, now):
                 draft.due = now + _next_look(draft, now - head.updated)
             elif len(taken) < limit:
-                take(draft, owner, now)
+                if run.active:
+                    take(draft, owner, now)
+                else:
+                    take_to_tidy(draft, now)
                 taken.append(draft)
         return taken, len(heads)
 

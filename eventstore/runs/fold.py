@@ -1,7 +1,7 @@
 """A run's transitions, and the fold from its events."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +18,9 @@ from .state import Run as Run
 from .state import RunStatus as RunStatus
 
 QUEUED, RUNNING, PAUSED = RunStatus.QUEUED, RunStatus.RUNNING, RunStatus.PAUSED
+
+TIDYING = timedelta(minutes=5)
+"""How long a run's last owner has to clean up its workspace, before another may."""
 
 _FROM_OUTSIDE = (e.Steered, e.InputRequested, e.Answered, e.RunWoken, g.StateEdited)
 _AT_ANY_TIME = (e.Labelled, e.WorkspaceChanged)
@@ -58,9 +61,7 @@ def evolve(run: Run, event: e.RunEvent) -> Run:
         step = _STEPS.get(type(event))
         return step(run, event) if step else run
     if isinstance(event, _AT_ANY_TIME):
-        return (
-            replace(run, labels=run.labels | event.labels) if isinstance(event, e.Labelled) else run
-        )
+        return replace(run, **_changes(run, event))
     status = TRANSITIONS.after(run.status if run.id else None, event, run.id)
     return replace(run, status=status, **_changes(run, event))
 
@@ -100,12 +101,18 @@ def _changes(run: Run, event: e.RunEvent) -> dict[str, Any]:
             return {"metadata": run.metadata | (event.metadata or {})}
         case e.CancelRequested():
             return {"cancelling": event.reason}
+        case e.Labelled():
+            return {"labels": run.labels | event.labels}
+        case e.WorkspaceChanged(change="prepared"):
+            return {"has_workspace": True}
+        case e.WorkspaceChanged() if not run.active:
+            return {"has_workspace": False, "due": None}
         case e.RunCompleted():
-            return _ended(event.at, result=event.output, goto=event.goto)
+            return _ended(run, event.at, result=event.output, goto=event.goto)
         case e.RunFailed():
-            return _ended(event.at, error=event.error)
+            return _ended(run, event.at, error=event.error)
         case e.RunCancelled():
-            return _ended(event.at, error=e.Failure("cancelled", event.reason))
+            return _ended(run, event.at, error=e.Failure("cancelled", event.reason))
     return {}
 
 
@@ -211,9 +218,11 @@ def _plus(total: Decimal | None, more: Decimal | None) -> Decimal | None:
     return None if total is None or more is None else total + more
 
 
-def _ended(at: datetime, **outcome: Any) -> dict[str, Any]:
+def _ended(run: Run, at: datetime, **outcome: Any) -> dict[str, Any]:
+    """While it has a workspace it stays due, so that a worker cleans up if no owner does."""
+    due = (at + TIDYING if run.status is RUNNING else at) if run.has_workspace else None
     idle = {"model_call_id": None, "tool_call_ids": (), "nodes": (), "pending": (), "inbox": ()}
-    return {**idle, "owner": None, "due": None, "cancelling": None, "ended_at": at, **outcome}
+    return {**idle, "owner": None, "due": due, "cancelling": None, "ended_at": at, **outcome}
 
 
 def decide(run: Run, event: e.RunEvent) -> list[e.RunEvent]:
@@ -235,7 +244,7 @@ def summarise(run: Run) -> Summary:
         root_id=run.root_id,
         thread_id=run.thread_id,
         labels=run.labels,
-        due=None if run.attached else clock.bound(run.due),
+        due=None if run.attached and run.active else clock.bound(run.due),
     )
 
 

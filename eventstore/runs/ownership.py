@@ -5,6 +5,7 @@ import msgspec
 from .. import clock
 from ..errors import Refused
 from . import events as e
+from .fold import TIDYING
 from .pending import Pending
 from .state import Run, RunDraft, RunStatus
 
@@ -43,6 +44,11 @@ def waits_for_people(run: Run) -> bool:
     """Whether resuming it would get nowhere."""
     watches = any(one.watch for one in run.pending)
     return run.status is RunStatus.PAUSED and not watches and "redirect" not in run.inbox
+
+
+def take_to_tidy(draft: RunDraft, now: int) -> None:
+    """A run that has ended has no owner. To put it off keeps others from its workspace."""
+    draft.due = clock.bound(clock.to_time(now) + TIDYING)
 
 
 def take(draft: RunDraft, owner: Owner, now: int) -> None:

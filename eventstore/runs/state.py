@@ -92,6 +92,8 @@ class Run(Value, frozen=True):
     inbox: tuple[str, ...] = ()
     """The steering commands whose messages have not yet landed."""
     cancelling: str | None = None
+    has_workspace: bool = False
+    """One was prepared, and its clean-up is still to come."""
 
     # These two are the head's, and are set when the run is read.
     tenant: str = ""

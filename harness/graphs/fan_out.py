@@ -18,7 +18,7 @@ from eventstore.runs.events import Failure
 from eventstore.runs.progress import OpenNode, Progress
 from eventstore.runs.state import Run
 
-from ..running.session import describe
+from ..failures import describe
 from .flow import Flow, FlowSettings
 from .item_results import ItemResult, results_of
 from .item_work import Work, worker

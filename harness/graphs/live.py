@@ -14,9 +14,10 @@ from eventstore.runs import graph_events as g
 from eventstore.runs.progress import OpenNode, Progress
 from eventstore.runs.starting import DepthExceeded
 
+from ..failures import describe, is_failure
 from ..running import deferring
 from ..running.recorder import BATCH_SECONDS
-from ..running.session import Session, Suspended, describe, is_failure
+from ..running.session import Session, Suspended
 from .context import NodeContext, retried
 from .delegated import Delegated, Interrupted
 from .effects import StepRefused

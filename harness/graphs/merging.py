@@ -9,7 +9,7 @@ from eventstore.runs.events import Failure
 from eventstore.runs.graph_events import Shape
 from eventstore.runs.progress import Progress
 
-from ..running.session import describe
+from ..failures import describe
 from .state import StateType
 
 

@@ -8,7 +8,7 @@ from eventstore.errors import InvalidValue, UsageError
 from eventstore.limits import check_size
 from eventstore.runs import graph_events as g
 
-from ..running.session import describe
+from ..failures import describe
 from .nodes import Targets
 
 if TYPE_CHECKING:

@@ -1,13 +1,11 @@
 """One owner's time with a run: from taking it until it ends, pauses or is given back."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
-import anyio.to_thread
 from msgspec.structs import replace
 
 from eventstore import reading
@@ -23,14 +21,17 @@ from eventstore.runs.pending import Pending, Watch
 from eventstore.runs.state import Run, RunDraft, RunStatus, view
 
 from ..concurrency import task_group
+from ..failures import describe, is_failure
 from ..tools.workspace import Workspace
-from . import children
+from . import children, workspaces
 from .outages import OUTAGES
 from .recorder import Recorder
 from .spending import Spending
 
 if TYPE_CHECKING:
     from .runnable import Runnable, RunOptions
+
+T = TypeVar("T")
 
 _THREAD_POLL_SECONDS = 0.05
 
@@ -86,20 +87,12 @@ class Session:
         recorder.observers.append(self._note_output)
         converses = run.follows and recorder.transcript.add in recorder.observers
         try:
-            for earlier in (
-                await self.attend(threads.chain(self.core, run.follows)) if converses else ()
-            ):
-                for _, event in await self._history(earlier.stream, earlier.version, "continued"):
+            thread = await self._attend(threads.chain(self.core, run.follows)) if converses else []
+            for earlier in thread:
+                for event in await self._events(earlier, "continued"):
                     recorder.transcript.add(event)
             events = (
-                [self.first]
-                if self.first
-                else [
-                    event
-                    for _, event in await self._history(
-                        run.stream, recorder.draft.version, "resumed"
-                    )
-                ]
+                [self.first] if self.first else await self._events(view(recorder.draft), "resumed")
             )
         except (ContentDropped, IntegrityError, MissingKey, UnreadableEvent) as error:
             raise _Unfit(error) from None
@@ -107,9 +100,6 @@ class Session:
             recorder.observe(event)
         if self.runnable.delegates:  # Not before, when we could not tell which are counted.
             self._mind_children()
-
-    async def attend(self, work: Work[Any]) -> Any:
-        return await attend(work, self.core.traits)
 
     async def run_child(
         self, child: "Runnable", input: Any, name: str, options: "RunOptions"
@@ -139,7 +129,8 @@ class Session:
         """Call it in a task that anyio started, or through `concurrency.isolated`."""
         recorder = self.recorder
         try:
-            await self._work()
+            if recorder.run.active:  # Else it was taken only to be tidied up.
+                await self._work()
         except _Unfit as unfit:
             pending = Pending(f"mismatch-{recorder.draft.version}", "mismatch", str(unfit.error))
             recorder.add(e.InputRequested(pending))
@@ -169,7 +160,8 @@ class Session:
             recorder.tasks.start_soon(recorder.keep_alive)
             if await self._wait_for_thread():
                 with anyio.move_on_after(seconds):
-                    await self._prepare_workspace()
+                    if provider := self.runnable.workspaces:
+                        self.workspace = await workspaces.prepare(recorder, provider, self.run)
                     await self.runnable.drive(self)
             recorder.tasks.cancel_scope.cancel()
         message = f"The run took more than its limit of {seconds} s. Raise Limits(seconds=...)."
@@ -193,10 +185,10 @@ class Session:
         recorder, follows = self.recorder, self.recorder.run.follows
         while follows and not recorder.run.forked_from:
             load = partial(reading.load, self.core, RUN)
-            if not (earlier := await self.attend(threads.unfinished(follows, load))):
+            if not (earlier := await self._attend(threads.unfinished(follows, load))):
                 break
             waits_here = recorder.run.attached or not self._gives_back
-            if waits_here and is_held(earlier, await self.attend(self.core.store.now())):
+            if waits_here and is_held(earlier, await self._attend(self.core.store.now())):
                 await anyio.sleep(_THREAD_POLL_SECONDS)
             else:
                 reason = f"It waits for run {earlier.id!r}, which is before it in its thread."
@@ -206,17 +198,6 @@ class Session:
                 return False
         return True
 
-    async def _prepare_workspace(self) -> None:
-        recorder, provider = self.recorder, self.runnable.workspaces
-        if provider is None:
-            return
-        try:
-            self.workspace = await anyio.to_thread.run_sync(provider.prepare, self.run)
-        except Exception as error:
-            recorder.add(e.WorkspaceChanged("failed", reason=describe(error)))
-            raise
-        recorder.add(e.WorkspaceChanged("prepared", str(self.workspace.root)))
-
     async def _tidy_up(self) -> None:
         """After a run's end: nothing below it goes on unattended, and its workspace goes."""
         recorder, run, provider = self.recorder, self.recorder.run, self.runnable.workspaces
@@ -225,14 +206,9 @@ class Session:
         recorder.failure = None
         if run.status is not RunStatus.COMPLETED or self._minds_children:
             attached_only = run.status is not RunStatus.CANCELLED
-            await self.attend(control.stop_descendants(self.core, run, False, attached_only))
-        if provider and self.workspace:
-            root = str(self.workspace.root)
-            try:
-                kept = await anyio.to_thread.run_sync(provider.cleanup, self.run, self.workspace)
-                recorder.add(e.WorkspaceChanged("kept" if kept else "cleaned", root, kept or ""))
-            except Exception as error:
-                recorder.add(e.WorkspaceChanged("failed", root, describe(error)))
+            await self._attend(control.stop_descendants(self.core, run, False, attached_only))
+        if run.has_workspace or (provider and self.workspace):
+            recorder.add(await workspaces.clean_up(provider, self.run, self.workspace))
         await recorder.commit()
 
     def _mind_children(self) -> None:
@@ -240,8 +216,12 @@ class Session:
             self._minds_children = True
             self.recorder.before_end.append(partial(children.settle, self.recorder))
 
-    async def _history(self, stream: str, upto: int, purpose: str) -> Any:
-        return await self.attend(history(self.core, stream, upto, purpose))
+    async def _events(self, run: Run, purpose: str) -> list[e.RunEvent]:
+        past = await self._attend(history(self.core, run.stream, run.version, purpose))
+        return [event for _, event in past]
+
+    async def _attend(self, work: Work[T]) -> T:
+        return await attend(work, self.core.traits)
 
     def _note_output(self, event: e.RunEvent) -> None:
         if type(event) is e.RunCompleted:
@@ -253,18 +233,3 @@ class _Unfit(Exception):
 
     def __init__(self, error: Exception) -> None:
         self.error = error
-
-
-def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
-
-
-def is_failure(error: BaseException) -> bool:
-    """Whether the application's code went wrong, as opposed to being told to stop.
-
-    A `sys.exit()` in it, or its awaiting of something that was cancelled, must not end a worker.
-    """
-    if isinstance(error, asyncio.CancelledError):
-        task = asyncio.current_task()
-        return not (task and task.cancelling())
-    return isinstance(error, Exception | SystemExit)

@@ -104,6 +104,9 @@ async def resume(
         runnable.require_own(run)
         if run.attached and run.active:
             raise UsageError(f"Run {run.id!r} is part of run {run.parent_id!r}. Resume that one.")
+        if not run.active and draft.due and (takeover or draft.due <= now):  # For its workspace.
+            ownership.take_to_tidy(draft, now)
+            return draft, True
         if not run.active or (ownership.is_held(draft, now) and not takeover):
             return draft, False
         for one in () if only_orphaned else run.pending:  # To resume is to say "go on" to these.
@@ -118,7 +121,9 @@ async def resume(
     while True:
         draft, taken = await attend_whole(core.change(work), core.traits)
         if taken:
-            return await Session(runnable, core, draft, owner, deps).execute()
+            session, was_active = Session(runnable, core, draft, owner, deps), draft.state.active
+            run = await session.execute()
+            return run if was_active else await _as_stored(runnable, core, session.recorder.draft)
         if draft.state.status is not RunStatus.RUNNING:
             return await _as_stored(runnable, core, draft)
         only_orphaned = True

@@ -17,10 +17,11 @@ from eventstore.runs.state import Run
 from eventstore.runs.transcript import OpenCall
 
 from ..agents.effects import ReadyCall
+from ..failures import describe, is_failure
 from ..middleware.hooks import ToolOutcome
 from ..running import deferring
 from ..running.outages import PASSING
-from ..running.session import Session, Suspended, describe, is_failure
+from ..running.session import Session, Suspended
 from . import workspace
 from .context import ToolContext
 from .tool import Tool

@@ -18,9 +18,9 @@ from eventstore.tasks import claims
 from eventstore.tasks.claims import Claim
 
 from ..concurrency import task_group
+from ..failures import is_failure
 from ..middleware.hooks import Pause
 from ..running.outages import PASSING, persist
-from ..running.session import is_failure
 from ..tools.transactions import ToolTransaction
 from .logs import log, trace
 

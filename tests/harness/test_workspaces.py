@@ -4,6 +4,7 @@ import dataclasses
 import shutil
 import subprocess
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,11 @@ import pytest
 import eventstore as es
 from eventstore.adapters.workspaces.directories import DirectoryWorkspaces
 from eventstore.adapters.workspaces.worktrees import GitWorkspaces
+from eventstore.harness.running.session import Session
 from eventstore.harness.testing import call
+from eventstore.runs import fold
 
-from .helpers import assert_sound, echo, events, failures, scripted
+from .helpers import assert_sound, counted, echo, events, failures, scripted
 
 RUN = es.Run(id="r1")
 
@@ -196,3 +199,73 @@ def test_a_path_that_would_go_unchecked_is_refused(kind):
 
     with pytest.raises(es.UsageError, match="unchecked"):
         es.tool(edit, writes_files=True)
+
+
+def changes(journal, run_id):
+    return [one.change for one in events(journal, run_id, "run.workspace")]
+
+
+def asking(name="shop", **options):
+    refund, _ = counted(destructive=True)
+    return scripted([call("refund", order=1), echo], [refund], name=name, **options)
+
+
+@pytest.mark.parametrize("by_worker", [True, False])
+def test_the_workspace_of_a_run_that_is_cancelled_while_paused_goes(journal, tmp_path, by_worker):
+    agent = asking(workspaces=(provider := DirectoryWorkspaces(tmp_path / "base")))
+    run = agent.run_sync(journal, "?")
+    journal.runs.cancel(run.id)
+    assert provider.root_of(run).exists()
+    for _ in range(2):
+        if by_worker:
+            es.Worker(journal, [agent]).serve_sync(until_idle=True)
+        else:
+            assert agent.resume_sync(journal, run.id).status == "cancelled"
+    assert changes(journal, run.id) == ["prepared", "cleaned"]
+    assert list(provider.base.iterdir()) == []
+    assert (journal.rebuild().changed, journal.verify().ok) == (0, True)
+
+
+def test_a_worker_cleans_up_after_a_paused_sub_agent_and_keeps_its_work(memory, tmp_path):
+    child = asking("child", workspaces=(provider := DirectoryWorkspaces(tmp_path)))
+    parent = scripted([call("child", input="?"), echo], [child.as_tool("Helps.")])
+    run = parent.run_sync(memory, "?")
+    [below] = memory.runs.descendants(run.id)
+    (provider.root_of(below) / "draft").touch()
+    memory.runs.cancel(run.id)
+    es.Worker(memory, [parent]).serve_sync(until_idle=True)
+    assert changes(memory, below.id) == ["prepared", "kept"]
+    assert (provider.root_of(below) / "draft").exists()
+
+
+@pytest.mark.parametrize("by_worker", [True, False])
+def test_a_workspace_goes_though_its_owner_died_at_the_end(
+    journal, tmp_path, monkeypatch, by_worker
+):
+    async def die(session): ...
+
+    agent = scripted(["hi"], workspaces=(provider := DirectoryWorkspaces(tmp_path / "base")))
+    with monkeypatch.context() as patch:
+        patch.setattr(Session, "_tidy_up", die)
+        recent = agent.run_sync(journal, "?")
+        patch.setattr(fold, "TIDYING", timedelta(seconds=-1))
+        old = agent.run_sync(journal, "?")
+    if by_worker:
+        es.Worker(journal, [agent]).serve_sync(until_idle=True)
+    else:
+        assert [agent.resume_sync(journal, one.id).output for one in (recent, old)] == ["hi"] * 2
+    assert [provider.root_of(one).exists() for one in (recent, old)] == [True, False]
+    assert agent.resume_sync(journal, recent.id, takeover=True).output == "hi"
+    assert changes(journal, recent.id) == changes(journal, old.id) == ["prepared", "cleaned"]
+
+
+def test_a_worker_is_not_held_up_by_a_workspace_that_it_cannot_clean(memory, tmp_path):
+    agent = asking(workspaces=DirectoryWorkspaces(tmp_path))
+    kept, erased = (agent.run_sync(memory, "?", subject=one) for one in "ab")
+    for run in (kept, erased):
+        memory.runs.cancel(run.id)
+    memory.erase(subject="b")
+    es.Worker(memory, [asking()]).serve_sync(until_idle=True)
+    assert changes(memory, kept.id) == ["prepared", "kept"]
+    assert agent.resume_sync(memory, erased.id).status == "cancelled"
+    assert memory.rebuild().changed == 0
