@@ -8,6 +8,7 @@ the loop for each pause.
 import time
 import types
 from collections.abc import Coroutine, Generator
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
@@ -59,8 +60,10 @@ async def attend(work: Work[T], traits: Traits) -> T:
             if done:
                 return value  # type: ignore[no-any-return]
             await anyio.sleep(value)
-    finally:
-        work.close()
+    except BaseException:
+        with suppress(ValueError):  # Ctrl-C can get here while the thread is still at work.
+            work.close()
+        raise
 
 
 async def attend_whole(work: Work[T], traits: Traits, eager: bool = False) -> T:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from eventstore.driving import block
-from eventstore.errors import Busy, ConnectionLost, StoreError, UsageError
+from eventstore.errors import Busy, ConnectionLost, Error, UsageError
 from eventstore.store import Transaction
 
 from . import failures, forks
@@ -26,11 +26,14 @@ T = TypeVar("T")
 
 _QUICK = 0.001
 """The most seconds that commits may take, on average, for one to be made on an event loop."""
+_WOULD_WAIT = "The commit would have to wait."
+_INTERRUPTED = "The thread that was committing was interrupted. Try again."
 
 
 class _Job(msgspec.Struct, eq=False):
     work: Callable[[Transaction], Awaitable[Any]]
-    done: bool = False
+    taken: bool = False
+    """A leader has taken it on, and will wake its owner with the outcome."""
     result: Any = None
     error: Exception | None = None
     wake: Any = None
@@ -51,6 +54,7 @@ class GroupCommit(forks.Watcher):
     def _start(self) -> None:
         self._mutex = threading.Lock()
         self._waiting: list[_Job] = []
+        """Jobs stay here until their owners are woken, so that Ctrl-C can lose none."""
         self._leader: _Job | None = None
         self._leading_thread: int | None = None
 
@@ -60,18 +64,20 @@ class GroupCommit(forks.Watcher):
         try:
             with self._mutex:
                 if at_once and (self._leader or self._seconds > _QUICK):
-                    raise Busy("The commit would have to wait.")
+                    raise Busy(_WOULD_WAIT)
                 if self._leader:
                     self._queue(job)
                 else:
                     self._leader = job
             if job.wake is None:
                 self._lead([job], at_once)
-            elif job.wake.acquire() and not job.done:
-                self._lead(self._take_waiting(), at_once)
-        finally:
-            if self._leader is job or not job.done:
-                self._leave(job)
+            elif job.wake.acquire() and not job.taken:
+                self._lead(self._waiting.copy(), at_once)
+            if self._leader is job:
+                self._hand_over(job)
+        except BaseException:
+            self._withdraw(job)
+            raise
         if job.error:
             raise job.error
         return job.result  # type: ignore[no-any-return]
@@ -83,53 +89,53 @@ class GroupCommit(forks.Watcher):
         job.wake.acquire()
         self._waiting.append(job)
 
-    def _leave(self, job: _Job) -> None:
-        """Also after Ctrl-C, which must not leave the others without a leader."""
+    def _hand_over(self, job: _Job) -> None:
+        """Wake the owners of the jobs that were taken, and then the next leader.
+
+        Python raises KeyboardInterrupt only around calls and as a loop turns. Each change here
+        has neither between it and its wake-up, so after Ctrl-C this can simply be run again.
+        """
+        with self._mutex:
+            waiting, self._leading_thread = self._waiting, None
+            while waiting and (first := waiting[0]).taken:
+                del waiting[0]
+                if first is not job:
+                    first.wake.release()
+            self._leader = waiting[0] if waiting else None
+            if self._leader:
+                self._leader.wake.release()
+
+    def _withdraw(self, job: _Job) -> None:
+        """An interrupt is one thread's own. If it led, the others settle their commits as lost."""
         with self._mutex:
             if job in self._waiting:
                 self._waiting.remove(job)
-            if self._leader is job:
-                self._leader = self._waiting[0] if self._waiting else None
-                if self._leader:
-                    self._leader.wake.release()
-
-    def _take_waiting(self) -> list[_Job]:
-        with self._mutex:
-            jobs, self._waiting = self._waiting, []
-        return jobs
+            if self._leader is not job:
+                return
+            for other in self._waiting:
+                if other.taken:
+                    other.error = ConnectionLost(_INTERRUPTED)
+        self._hand_over(job)
 
     def _lead(self, jobs: list[_Job], at_once: bool) -> None:
         self._leading_thread = threading.get_ident()
+        for job in jobs:
+            job.taken = True
         try:
-            connection = self._connection(at_once)
+            connection: FileConnection | None = self._pool.borrow_idle()
+            if connection is None:
+                if at_once:
+                    raise Busy(_WOULD_WAIT)
+                connection = block(self._pool.borrow())
             try:
+                if connection.patient == at_once:
+                    self._pool.set_patient(connection, not at_once)
                 block(self._run(connection, jobs))
             finally:
                 self._pool.give_back(connection)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, Error) as error:
             for job in jobs:
-                job.error = failures.from_sqlite(error)
-        except BaseException as error:
-            # An interrupt is the leader's own. The others settle their commits as lost ones.
-            lost = ConnectionLost("The thread that was committing was interrupted. Try again.")
-            for job in jobs:
-                job.error = error if isinstance(error, StoreError | UsageError) else lost
-            raise
-        finally:
-            self._leading_thread = None
-            for job in jobs:
-                job.done = True
-                if job is not self._leader:
-                    job.wake.release()
-
-    def _connection(self, at_once: bool) -> "FileConnection":
-        connection: FileConnection | None = self._pool.borrow_idle()
-        if connection is None and at_once:
-            raise Busy("The commit would have to wait.")
-        connection = connection or block(self._pool.borrow())
-        if connection.patient == at_once:
-            self._pool.set_patient(connection, not at_once)
-        return connection
+                job.error = error if isinstance(error, Error) else failures.from_sqlite(error)
 
     async def _run(self, connection: "FileConnection", jobs: list[_Job]) -> None:
         """A job that fails mostly fails before it writes, so none gets a savepoint."""

@@ -49,8 +49,9 @@ class FilePool(OwnedPool):
         return connection
 
     def set_patient(self, connection: FileConnection, patient: bool) -> None:
+        pragma = f"PRAGMA busy_timeout = {int(self._timeout * 1000) if patient else 0}"
         connection.patient = patient
-        connection.raw.execute(f"PRAGMA busy_timeout = {int(self._timeout * 1000 * patient)}")
+        connection.raw.execute(pragma)
 
     async def use_wal(self) -> None:
         """Changing the journal mode does not wait for other connections, so we do."""
