@@ -265,7 +265,9 @@ def test_a_quick_look_misses_nothing_that_a_full_one_finds():
     pieces = [*(one.replace("|", "") for one in SECRETS), *names, *names, "a1" * 12, "x9y8z7"]
 
     def text():
-        glue = chance.choice(["", " ", "\n", "\b", "é", "=", ">", " is ", '",\n "', "\\"])
+        glue = chance.choice(
+            ["", " ", "\n", "\b", "é", "=", ">", " is ", '",\n "', "\\", "\t", "\t= "]
+        )
         return glue.join(chance.choices(pieces, k=chance.choice([1, 1, 2])))
 
     def value(depth):
@@ -279,6 +281,28 @@ def test_a_quick_look_misses_nothing_that_a_full_one_finds():
     hidden = [one for one in (value(2) for _ in range(6000)) if redactor.hides(one)]
     assert len(hidden) > 1000
     assert [one for one in hidden if not CREDENTIALS.suspects(dumps([one]).decode())] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"api_key{tabs}= {CANARY}" for tabs in ("\t", "\t\t", " \t ")),
+        f"C:\\token\t: {CANARY}=={CANARY}",
+        f"\x1b[01;31m\x1b[KAPI_KEY\x1b[m\x1b[K={CANARY}",  # As grep colours a match.
+        f"\x1b[1msecret\x1b[22m: {CANARY}",
+        *(f"mysql{gap}-p{CANARY}" for gap in ("\t", "\t" * 5, " \\\n  ", " \\\r\n\t")),
+    ],
+)
+@pytest.mark.parametrize("spell", [str, json.dumps])
+def test_what_json_escapes_does_not_hide_a_credential(text, spell):
+    assert CANARY not in repr(stored(Data(spell(text))))
+
+
+@pytest.mark.parametrize("value", ['say "now"', "back\\slash", "café\ud800 au lait", "two\nlines"])
+def test_a_quick_look_finds_each_spelling_of_a_value(value):
+    scanner = CREDENTIALS.with_values([value])
+    for text in (value, json.dumps(value), json.dumps(json.dumps(value))):
+        assert scanner.spans(text) and scanner.suspects(dumps([text]).decode())
 
 
 def test_a_batch_is_hidden_as_its_events_are_one_by_one():

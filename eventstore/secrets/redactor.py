@@ -142,7 +142,7 @@ class Redactor:
 
     def check_name(self, what: str, name: str) -> None:
         """Names are looked up, so they cannot be masked."""
-        if self.policy.secrets != "keep" and self.scanner.suspects(name):
+        if self.policy.secrets != "keep" and self.scanner.suspects(dumps(name).decode()):
             spans = self.scanner.spans(name)
             if any(span.category == "secrets" for span in spans):
                 raise InvalidValue(f"The {what} holds a credential. Use an id that is not secret.")

@@ -5,7 +5,7 @@ reads, so scanning is linear. A group named `value`, if there is one, is all tha
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 import msgspec
 
@@ -137,40 +137,40 @@ _ON_THE_NEXT_LINE = [
     ),
     _rule("secret", _ANY_NAME + _YAML_BLOCK),
 ]
-_ASSIGNED_PASSWORD = [
+ASSIGNED_PASSWORD = [
     _rule("password", rf"{_PASSWORD}{_IS}{_QUOTED}"),
     _rule("password", rf"(?={_PASSWORD})(?!{_JOB}){_PASSWORD}{_IS}{_BARE % 5}", _is_not_code),
     *_ON_THE_NEXT_LINE,
 ]
-_ASSIGNED = [
-    *_ASSIGNED_PASSWORD,
+ASSIGNED = [
+    *ASSIGNED_PASSWORD,
     _rule("secret", rf"{_SECRET}{_IS}{_QUOTED}"),
     _rule("secret", rf"(?={_SECRET})(?!{_JOB}){_SECRET}{_IS}{_BARE % 8}", _is_not_code),
     _rule("token", rf"{_TOKEN}{_IS}(?:{_QUOTE})?{_BARE % TOKEN_LENGTH}", _is_not_code),
     _rule("token", rf"""cookie{_IS}(?:{_QUOTE})?[\w.-]{{1,64}}=(?P<value>[^\r\n"'\\]+)"""),
 ]
-_IN_URL = _rule(
+IN_URL = _rule(
     "password",
     r":\\{0,4}/\\{0,4}/[^\s/:]{0,256}:(?![0-9]{1,5}(?:\\{0,4}/|\?\w{1,40}=))"  # That is a port.
     r"""(?P<value>[^\s/]{1,256}|[^\s"@]{1,256}+)@""",
 )
-_TOLD = _rule(
+TOLD = _rule(
     "password",
     rf"pass(?:word|wd|phrase)(?: is:? | for [^\s:]{{1,64}}: |{_PAIRED})"
     rf"(?P<value>[^\s<]{{6,}}?)(?={_QUOTE}|[\s<]|\Z)",
     is_not_a_word,
 )
-_TOLD_IN_QUOTES = _rule("password", rf"pass(?:word|wd|phrase)(?: is:?|(?<=--password)) {_QUOTED}")
-_OPTION = _rule("password", rf"(?:--|login \S{{1,64}} )password (?![-$]){_BARE % 5}", is_not_a_word)
-_CURL = _rule(
+TOLD_IN_QUOTES = _rule("password", rf"pass(?:word|wd|phrase)(?: is:?|(?<=--password)) {_QUOTED}")
+OPTION = _rule("password", rf"(?:--|login \S{{1,64}} )password (?![-$]){_BARE % 5}", is_not_a_word)
+CURL = _rule(
     "password", rf" (?:-u|--user) (?:{_QUOTE})?[\w.@-]{{1,64}}:(?![$0-9]{{1,5}}\b){_BARE % 5}"
 )
-_BEARER = _rule("token", r"bearer (?P<value>[\w.~+/=-]{16,})", is_not_a_word)
-_PEM = _rule(
+BEARER = _rule("token", r"bearer (?P<value>[\w.~+/=-]{16,})", is_not_a_word)
+PEM = _rule(
     "private_key",
     r"-----BEGIN[A-Z ]{0,30} PRIVATE KEY(?: BLOCK)?-----(?P<value>(?s:.)*?)(?=-----END|\Z)",
 )
-_NAMED_LONG = [
+NAMED_LONG = [
     _rule(
         "secret", rf"{_ANY_NAME}(?: is:? |{_PAIRED})(?:basic |token )?{_LONG_VALUE}", is_not_a_word
     ),
@@ -178,18 +178,18 @@ _NAMED_LONG = [
         "secret", rf"--[a-z-]{{0,24}}{_ANY_NAME} (?:{_QUOTE})?(?![./]){_LONG_VALUE}", is_not_a_word
     ),
 ]
-_SIGNED_URL = _rule("secret", r"[?&](?:key|sig|x-\w{3,4}-signature)=(?P<value>[\w%-]{20,})")
-_TOKEN_IN_URL = _rule("token", r"https?://(?P<value>\w{20}[\w.]{0,256}+)@")
+SIGNED_URL = _rule("secret", r"[?&](?:key|sig|x-\w{3,4}-signature)=(?P<value>[\w%-]{20,})")
+TOKEN_IN_URL = _rule("token", r"https?://(?P<value>\w{20}[\w.]{0,256}+)@")
 
 # Commands that take a password after a short option, which means something else to other commands.
-_MYSQL = ("mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb")
-_MONGO = ("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport")
-_GAP = rf"(?:[ \t]|\\{{1,8}}?{_BREAK}){{1,40}}+"  # A backslash continues the line.
+MYSQL = ("mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb")
+MONGO = ("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport")
+_GAP = rf"(?:[ \t]|\\{{1,8}}?(?:t|{_BREAK})){{1,40}}+"  # A backslash continues the line.
 _OTHER_WORDS = rf"(?:{_GAP}(?:[^\s|;&\\]|{_QUOTE}){{1,128}}+){{0,16}}?{_GAP}"
 _PASSWORD_OPTION = "|".join(
     [
-        rf"(?:{'|'.join(_MYSQL)}|mariadb-dump){_OTHER_WORDS}-p(?!(?:rint0?|ath|erm|rune)\b)",
-        rf"(?:{'|'.join(_MONGO)}){_OTHER_WORDS}-p (?!27017\b)",
+        rf"(?:{'|'.join(MYSQL)}|mariadb-dump){_OTHER_WORDS}-p(?!(?:rint0?|ath|erm|rune)\b)",
+        rf"(?:{'|'.join(MONGO)}){_OTHER_WORDS}-p (?!27017\b)",
         rf"(?:docker|podman|nerdctl|skopeo|oras|registry|az|oc|cf) login{_OTHER_WORDS}-p[ =]?",
         rf"(?:redis|valkey)-cli{_OTHER_WORDS}(?:-a|--pass) ",
         rf"sqlcmd{_OTHER_WORDS}-P ?",
@@ -197,56 +197,7 @@ _PASSWORD_OPTION = "|".join(
     ]
 )
 _NO_PORT_OR_VARIABLE = rf"(?![0-9.]{{1,15}}:[0-9]|(?:{_QUOTE})?\$|-)"
-_IN_COMMAND = [  # These mind letter case, for mysql's -P is its port.
+IN_COMMAND = [  # These mind letter case, for mysql's -P is its port.
     Rule("password", re.compile(rf"{_START}(?:{_PASSWORD_OPTION}){_NO_PORT_OR_VARIABLE}{value}"))
     for value in (_QUOTED, rf"(?![bfr]{_QUOTE}){_BARE % 1}")
 ]
-
-Hinted = dict[Callable[[bytes], object], Sequence[Rule]]
-
-
-def _hinted(rules: Mapping[str, Sequence[Rule]]) -> Hinted:
-    return {re.compile(hint.encode()).search: some for hint, some in rules.items()}
-
-
-def _follows(mark: str, words: Sequence[str]) -> str:
-    """Matches just after `mark` if one of the words comes before it.
-
-    One test of the last two letters spares most marks the tests of each word.
-    """
-    ending = "".join(f"[{''.join({word[at]: None for word in words})}]" for at in (-2, -1))
-    return f"(?<={ending}{mark})(?:{'|'.join(f'(?<={word}{mark})' for word in words)})"
-
-
-_NAME_ENDS = (
-    *("pass", "pwd", "secret", "secretstring", "key", "keys", "key_base", "cookie"),
-    *("token", "auth", "authorization", "credential", "credentials"),
-    *("0m", "9m"),  # A terminal's colour has ended, perhaps that of a name.
-)
-_COMMAND_ENDS = (*_MYSQL, *_MONGO, "login", "sqlcmd", "sshpass", "redis", "valkey")
-_DASH = (
-    "-(?:----begin"
-    "|u[^:]{0,70}?(?::|-p)"  # A user's option, and then a password.
-    "|a(?<=:-a)|p(?<=:-p)"  # An option in a list of arguments.
-    f"|[-a-z]{_follows('-.', _COMMAND_ENDS)})"  # A command, and its first option.
-)
-
-# Rules run only on a text in which their hint is found, once it is in lower case, has `:` for `=`,
-# `,` and `}`, and no quotes, brackets, stars or spaces. A hint starts with fixed text, which `re`
-# finds many times faster. Every event is searched for these hints, so they are few.
-HINTED = _hinted(
-    {
-        f":(?:{_follows(':', _NAME_ENDS)}|//[^/@]{{0,256}}:)": [*_ASSIGNED, _IN_URL],
-        "pass(?:word|wd|phrase)": [*_ASSIGNED_PASSWORD, _TOLD, _TOLD_IN_QUOTES, _OPTION],
-        "bearer": [_BEARER],
-        _DASH: [_PEM, _CURL, *_IN_COMMAND],
-    }
-)
-# A text that has a long token is searched for more.
-HINTED_IF_LONG = HINTED | _hinted(
-    {
-        **dict.fromkeys(("key", "token(?!s:)", "secret", "auth", "credential"), _NAMED_LONG),
-        **dict.fromkeys(("key:", "sig(?:nature)?:"), (_SIGNED_URL,)),
-        r"://[\w.]{20,276}+@": [_TOKEN_IN_URL],
-    }
-)

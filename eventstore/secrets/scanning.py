@@ -7,7 +7,9 @@ import urllib.parse
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ..codec import dumps
 from . import personal, rules
+from .hints import HINTED, HINTED_IF_LONG, SQUEEZED, SQUEEZED_OUT
 from .rules import Rule
 
 # Translated by this table, a text that has a long token contains _LONG_TOKEN.
@@ -15,9 +17,6 @@ _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-+/.").encode()
 _AS_TOKEN = bytes(b"a"[0] if byte in _TOKEN_BYTES else 0 for byte in range(256))
 _LONG_TOKEN = b"a" * 20
 _long_tokens = re.compile(_LONG_TOKEN + b"a*").finditer
-# These put a text into the form that the hints of `rules` are written for.
-_SQUEEZED = bytes(range(256)).lower().translate(bytes.maketrans(b"=,}", b":::"))
-_SQUEEZED_OUT = b"\\\"'`]* \t"
 # An ending that completes any credential which a text has begun.
 _COMPLETION = "A1" * 16 + ".A1A1.A1A1@a.a"
 _CONTEXT = 600
@@ -37,6 +36,7 @@ class Scanner:
     def __init__(self, more: Sequence[Rule] = (), values: frozenset[str] = frozenset()) -> None:
         self.more = more
         self.values = values
+        self._values_in_json = {dumps(value).decode().lstrip()[1:-1] for value in values}
         self._finds_numbers = any(rule.category == "personal_data" for rule in more)
 
     def with_values(self, values: Iterable[str]) -> "Scanner":
@@ -46,28 +46,28 @@ class Scanner:
         """A quick look at an event's JSON. If it is False, no string in there has a span."""
         if self.more:
             return True
-        raw, hinted = data.encode("ascii", "replace"), rules.HINTED
+        raw, hinted = data.encode("ascii", "replace"), HINTED
         if _LONG_TOKEN in (marked := raw.translate(_AS_TOKEN)):
             for token in _long_tokens(marked):
                 if rules.FORMAT_ANYWHERE.search(data, *token.span()):
                     return True
-            hinted = rules.HINTED_IF_LONG
-        squeezed = raw.translate(_SQUEEZED, _SQUEEZED_OUT)
+            hinted = HINTED_IF_LONG
+        squeezed = raw.translate(SQUEEZED, SQUEEZED_OUT)
         for hint in hinted:
             if hint(squeezed):
                 return True
-        return bool(self.values) and any(value in data for value in self.values)
+        return bool(self.values) and any(value in data for value in self._values_in_json)
 
     def spans(self, text: str) -> list[Span]:
         """In order, and joined where they overlap."""
         raw = text.encode("ascii", "replace")  # A byte for each character, so places agree.
-        found, hinted = [], rules.HINTED
+        found, hinted = [], HINTED
         if _LONG_TOKEN in (marked := raw.translate(_AS_TOKEN)):
             for token in _long_tokens(marked):
                 formats = rules.FORMATS.finditer(text, *token.span())
                 found += [Span(*one.span(), one.lastgroup or "", "secrets") for one in formats]
-            hinted = rules.HINTED_IF_LONG
-        squeezed = raw.translate(_SQUEEZED, _SQUEEZED_OUT)
+            hinted = HINTED_IF_LONG
+        squeezed = raw.translate(SQUEEZED, SQUEEZED_OUT)
         wanted = [rule for hint, some in hinted.items() if hint(squeezed) for rule in some]
         for rule in dict.fromkeys([*self.more, *wanted]):
             group = "value" if "value" in rule.pattern.groupindex else 0
