@@ -118,7 +118,7 @@ async def pages(
     tenant: str,
     stream: str,
     upto: int | None = None,
-    after: int = 0,
+    after: int | None = None,
     limit: int | None = None,
 ) -> AsyncIterator[Sequence[Row]]:
     """A stream, a page at a time. That takes less memory than all at once, and so less time."""

@@ -2,15 +2,18 @@
 
 import hashlib
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import pytest
+from msgspec.structs import replace
 
 import eventstore as es
-from eventstore import clock, core
-from eventstore.store import RowQuery
+from eventstore import chain, clock, core
+from eventstore.driving import block
+from eventstore.store import HeadQuery, RowQuery, Write
 
 from .samples import Blob, Note, texts
 
@@ -214,3 +217,24 @@ def test_a_read_is_the_same_across_pages(journal, monkeypatch, after, limit):
     journal.append("s", [Note(str(n)) for n in range(23)])
     records = journal.read("s", after, reveal=True, limit=limit)
     assert [int(one.event.text) for one in records] == list(range(23))[after:][:limit]
+
+
+def test_a_forked_child_draws_ids_and_salts_of_its_own():
+    chain._draw()  # So that some are in stock.
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        os._exit(not os.write(writing, "".join(chain._draw()).encode()))
+    os.waitpid(child, 0)
+    os.close(writing)
+    with open(reading) as pipe:
+        theirs = pipe.read()
+    assert theirs.startswith("evt_") and theirs != "".join(chain._draw())
+
+
+def test_an_event_before_the_first_is_damage(tmp_path):
+    with es.connect(tmp_path / "j.db") as journal:
+        journal.append("s", [Note("a")])
+        [head] = block(journal.core.store.find(HeadQuery(streams=("s",))))
+        [row] = block(journal.core.store.read(RowQuery()))
+        block(journal.core.store.write([Write(head, head, [replace(row, version=0)])]))
+        assert not journal.verify().ok

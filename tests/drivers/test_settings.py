@@ -25,7 +25,7 @@ from eventstore.harness.testing import ScriptedModel, call
 
 from .. import postgres
 from ..samples import ACCOUNT, Note, lookup, texts
-from .kinds import SQLITE, connected, django_alias, make_engine
+from .kinds import SQLITE, URLS, connected, django_alias, make_engine
 
 pytestmark = pytest.mark.anyio
 
@@ -121,6 +121,25 @@ async def test_a_database_with_no_encoding(postgres_server, prefix):
     options = "ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0"
     with postgres.database(postgres_server, options) as url, psycopg.connect(url) as raw:
         await works(raw, url, prefix)
+
+
+@pytest.mark.parametrize("encoding", ["UTF8", "SQL_ASCII"])
+@pytest.mark.parametrize("kind", URLS)
+async def test_postgres_gives_back_any_text(postgres_server, encoding, kind):
+    """Rows travel as lines of JSON, which are split, parsed and cast on the server."""
+    odd = "\n\r\t\x01\x7f\x85\u2028\ufeff\U0001f600 \\ \\n \\u0000 \" ' %s $1 {a,b}"
+    sent = [odd, "\0\ud800", "", "null", odd * 50_000]
+    options = f"ENCODING {encoding} LOCALE 'C' TEMPLATE template0"
+    with postgres.database(postgres_server, options) as url:
+        async with connected(kind, url) as (_, journal):
+            for name in (odd, "null", "NULL", "1e3"):
+                scoped, notes = journal.scoped(tenant=name, actor=name), list(map(Note, sent))
+                await scoped.append(name, notes, ids=[name, *"abcd"][: len(sent)])
+                records = await scoped.read(name)
+                assert texts(records) == sent
+                assert (records[0].id, records[0].actor) == (name, name)
+                sent = sent[:4]
+            assert (await journal.all_tenants().verify()).ok
 
 
 def test_text_that_the_encoding_lacks_is_refused(shared_url, prefix):
