@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypedDict, TypeVar, Unpack
 
-import anyio.to_thread
-
 from eventstore.core import Core
 from eventstore.driving import Work, attend, block
-from eventstore.errors import InvalidValue, MidTransaction, UsageError
+from eventstore.errors import InvalidValue, MidTransaction, StoreError, UsageError
+from eventstore.hops import hop
 from eventstore.journal import AsyncJournal, Journal
 from eventstore.migrations.names import HEAD, PREFIX, Names
-from eventstore.secrets.agreement import agree
+from eventstore.secrets.agreement import Agreement
+from eventstore.secrets.keys import Keyring
 from eventstore.secrets.policy import Redaction
 from eventstore.secrets.redactor import Redactor
 from eventstore.store import Store
@@ -47,13 +48,13 @@ def connect(target: object, **options: Unpack[Options]) -> Journal:
     A path or URL is created and migrated. Anything else must have been through `es.migrate`.
     """
     opening = _Opening(target, True, **options)
-    return Journal(opening.block(opening.connect, "await es.aconnect"), opening.made)
+    return Journal(opening.block(opening.connect, "await es.aconnect"), opening.owns_store)
 
 
 async def aconnect(target: object, **options: Unpack[Options]) -> AsyncJournal:
     """As `connect`, for a journal whose methods are awaited. It takes sync targets too."""
     opening = await _off_the_loop(target, **options)
-    return AsyncJournal(await attend(opening.connect(), opening.store.traits), opening.made)
+    return AsyncJournal(await attend(opening.connect(), opening.store.traits), opening.owns_store)
 
 
 def migrate(
@@ -76,7 +77,7 @@ async def _off_the_loop(target: object, **options: Any) -> "_Opening":
     """A JSONL journal or a bundle is read whole as it is opened, and may wait for a lock."""
     make = partial(_Opening, target, False, **options)
     if isinstance(target, str | os.PathLike):
-        return await anyio.to_thread.run_sync(make)
+        return await hop(make)
     return make()  # A borrowed connection may be tied to this thread.
 
 
@@ -99,9 +100,9 @@ class _Opening:
     ) -> None:
         if not isinstance(redaction, Redaction | None):
             raise InvalidValue('`redaction` takes a policy, such as es.Redaction(prompts="mask").')
-        self.made = not isinstance(target, Store)
+        self.owns_store = not isinstance(target, Store)
         """The store is ours to close, which leaves a borrowed connection beneath it open."""
-        self.owned = isinstance(target, str | os.PathLike)
+        self._is_location = isinstance(target, str | os.PathLike)
         self._target = target
         self._may_write = migrate
         self._key, self._signing_key, self._redaction = key, signing_key, redaction
@@ -134,18 +135,25 @@ class _Opening:
     async def _connect(self, store: Store) -> Core:
         keyring = keys.keyring(keys.secrets(self._key), self._signing_key, store.traits.local)
         redactor = Redactor(self._redaction, keyring)
-        if self.owned and self._may_write:
+        if self._is_location and self._may_write:
             await _upgrade(store, HEAD)
         elif isinstance(store, SqlStore):
             await sql_schema.check(store)
-        wrong_key = None
-        if not store.traits.local:
-            may_write = self._may_write and not store.traits.joined
-            wrong_key = await agree(
-                store, keyring, os.environ.get("EVENTSTORE_LOST_KEY"), may_write
-            )
-        begin = transactions.opener(self._target, self.store)
-        return Core(self.store, redactor=redactor, wrong_key=wrong_key, begin=begin)
+        return Core(
+            self.store,
+            redactor=redactor,
+            agreement=None if store.traits.local else await self._agree(store, keyring),
+            begin=transactions.opener(self._target, self.store),
+        )
+
+    async def _agree(self, store: Store, keyring: Keyring) -> Agreement | None:
+        """What is left for the first write to settle or to refuse."""
+        agreement = Agreement(self.store, keyring, os.environ.get("EVENTSTORE_LOST_KEY"))
+        await agreement.look(store)
+        if self._may_write and not store.traits.joined:
+            with suppress(StoreError):  # A replica, or a role that may only read, is welcome too.
+                await agreement.reach(store)
+        return None if agreement.is_reached else agreement
 
     async def _even_mid_transaction(self, step: Callable[[Store], Work[T]]) -> T:
         try:
@@ -154,7 +162,7 @@ class _Opening:
             return await step(self.store.within(self._target))
 
     async def _close(self) -> None:
-        if self.owned:
+        if self._is_location:
             await self.store.close()
 
 

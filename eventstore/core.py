@@ -13,6 +13,7 @@ from .draft import Draft
 from .driving import pause
 from .entity import Entity
 from .errors import ConnectionLost, MissingKey, RetryTransaction, StoreError
+from .secrets.agreement import Agreement
 from .secrets.redactor import Redactor
 from .store import Head, HeadMoved, HeadQuery, RowQuery, Store, Traits, Transaction, Write
 
@@ -32,8 +33,8 @@ class Core(msgspec.Struct, frozen=True):
     actor: str | None = None
     all_tenants: bool = False
     redactor: Redactor = msgspec.field(default_factory=Redactor)
-    wrong_key: str | None = None
-    """Why this journal may not add events."""
+    agreement: Agreement | None = None
+    """About the key of a server database, if `connect` could not reach one."""
     begin: Callable[[], AbstractAsyncContextManager[Any]] | None = None
     """Opens a transaction as the application would, and gives the connection for `within`."""
     tips: dict[tuple[str, str], Head] = {}
@@ -48,12 +49,19 @@ class Core(msgspec.Struct, frozen=True):
         """The tenant filter for feeds, listings and claims."""
         return None if self.all_tenants else self.tenant
 
+    @property
+    def wrong_key(self) -> str | None:
+        """Why this journal may not add events."""
+        return self.agreement.refusal if self.agreement else None
+
     async def change(self, work: Callable[["Unit"], Awaitable[T]]) -> T:
         """Run `work` and commit what it drafted. It may be run again, so it does nothing else."""
         attempt = 0
         while True:
             unit = Unit(self, work)
             try:
+                if self.agreement and not self.agreement.is_reached:
+                    await self.agreement.reach(self.store)
                 await self.store.transact(unit.run)
             except (HeadMoved, RetryTransaction, ConnectionLost) as error:
                 attempt += 1
@@ -68,6 +76,8 @@ class Core(msgspec.Struct, frozen=True):
 
         `uncertain` says that these same writes were sent before, and no answer came.
         """
+        if self.agreement and not self.agreement.is_reached:
+            await self.agreement.reach(self.store)
         self.check(writes)
         attempt = 0
         while True:
@@ -87,12 +97,14 @@ class Core(msgspec.Struct, frozen=True):
                 raise
 
     def check(self, writes: Sequence[Write]) -> None:
+        """Raise if the writes are too large, or this journal may not make them."""
         events = characters = 0
         for write in writes:
             events += len(write.rows)
             for row in write.rows:
                 characters += len(row.data or "")
-        if events and self.wrong_key:  # A head alone, as of a bookmark or a rebuild, seals nothing.
+        # A head alone, as of a bookmark or a rebuild, seals nothing.
+        if self.agreement and events and self.wrong_key:
             raise MissingKey(self.wrong_key)
         limits.check_commit(events, characters)
 

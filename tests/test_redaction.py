@@ -8,10 +8,12 @@ from contextlib import closing, nullcontext
 
 import anyio
 import msgspec
+import psycopg
 import pytest
 
 import eventstore as es
 from eventstore.adapters.keys import key_path
+from eventstore.adapters.sql.store import SqlStore
 from eventstore.harness.models.model import Completion
 from eventstore.harness.testing import ScriptedModel, call, think
 from eventstore.harness.tools.todo import todo_tool
@@ -256,6 +258,47 @@ def test_a_server_database_has_one_key_which_can_be_rotated(keyless, postgres_ur
     with pytest.raises(es.InvalidValue, match="32 characters"):
         write(key="short")
     assert not key_path().exists()
+
+
+@pytest.mark.parametrize("write", ["append", "spawn"])
+def test_the_first_write_records_the_key_if_connect_did_not(postgres_url, write):
+    def write_to(journal):
+        return journal.tasks.spawn("k") if write == "spawn" else journal.append("s", [Note("a")], 0)
+
+    es.migrate(postgres_url)
+    with (
+        es.connect(postgres_url, key=KEY, migrate=False) as first,
+        es.connect(postgres_url, key=OTHER_KEY, migrate=False) as second,
+    ):
+        write_to(first.scoped(tenant="one"))
+        with pytest.raises(es.MissingKey, match="written with the key"):
+            write_to(second)
+        assert len(second.all_tenants().feed().records) == 1
+
+
+def test_a_key_that_was_rolled_back_is_recorded_again(postgres_url):
+    es.migrate(postgres_url)
+    with psycopg.connect(postgres_url) as raw:
+        raw.execute("SELECT 1")
+        journal = es.connect(raw, key=KEY)
+        for end in (raw.rollback, raw.commit):
+            for _ in range(2):
+                journal.within(raw).append("s", [Note("a")])
+            end()
+    with es.connect(postgres_url, key=OTHER_KEY) as other, pytest.raises(es.MissingKey):
+        other.append("s", [Note("b")])
+
+
+def test_within_records_the_key_on_a_spare_connection_once(postgres_url, monkeypatch):
+    es.migrate(postgres_url)
+    with (
+        es.connect(postgres_url, key=KEY, migrate=False, timeout=1) as journal,
+        psycopg.connect(postgres_url) as raw,
+    ):
+        journal.within(raw).append("inside", [Note("a")], 0)
+        monkeypatch.delattr(SqlStore, "find")  # No later commit looks at the key.
+        journal.within(raw).append("inside", [Note("b")], 1)
+        assert journal.append("outside", [Note("c")], 0) == 1
 
 
 def test_a_host_without_the_key_leaves_the_run_for_one_that_has_it(tmp_path):
