@@ -10,6 +10,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 from eventstore.migrations.tables import CHOSEN_ID, Tables
 
 Column = sa.ColumnElement[Any]
+Select = sa.Select[Any]
 
 # A listing is served by the index of the first of these filters that it has.
 _HEAD_FILTERS = {
@@ -22,7 +23,7 @@ _HEAD_FILTERS = {
 _LABELS_COUNTED = sa.literal_column("250", sa.Integer)
 
 
-def rows(tables: Tables, dialect: str, given: Collection[str]) -> sa.Select[Any]:
+def rows(tables: Tables, dialect: str, given: Collection[str]) -> Select:
     e = tables.events.c
     by_stream = "stream" in given
     conditions: dict[str, Column] = {
@@ -38,13 +39,13 @@ def rows(tables: Tables, dialect: str, given: Collection[str]) -> sa.Select[Any]
         "types": _among(e.type, "types", given),
         "run_id": e.run_id == _value("run_id"),
         "root_id": e.root_id == _value("root_id"),
-        "thread_id": _unless("root_id" in given, e.thread_id == _value("thread_id")),
+        "thread_id": _unindexed_if("root_id" in given, e.thread_id == _value("thread_id")),
         "since": e.micros >= _value("since"),
         "until": e.micros < _value("until"),
     }
     if not {"stream", "root_id", "thread_id"} & {*given}:
         # Else the planner may fetch all of a tenant's events and sort them.
-        conditions["tenant"] = _afterwards(conditions["tenant"])
+        conditions["tenant"] = _unindexed(conditions["tenant"])
     order: Column = e.version if by_stream and "tenant" in given else e.position
     if "ids" in given:
         order = e.position + sa.literal_column("0")  # The ids' index beats any order's.
@@ -52,102 +53,113 @@ def rows(tables: Tables, dialect: str, given: Collection[str]) -> sa.Select[Any]
     return _limited(query.order_by(order), given)
 
 
-def heads(tables: Tables, given: Collection[str], one_status: str = "") -> sa.Select[Any]:
+def heads(tables: Tables, given: Collection[str]) -> Select:
+    """One filter leads, by its index. The others are kept from tempting the planner away."""
+    leader = _leading_filter(given)
+    if leader == "due_by" and "queues" in given:
+        return _due_by_name(tables, given)
+    if leader == "statuses" and "statuses_1" in given and "lock" not in given:
+        return _newest_by_status(tables, given)
+    return _page(tables, given, leader)
+
+
+def _leading_filter(given: Collection[str]) -> str | None:
+    usable = ["streams", "due_by", "keys_0"]  # The last is there if any label is.
+    usable += _HEAD_FILTERS if "tenant" in given else ["statuses"]  # The others begin with it.
+    return next((name for name in usable if name in given), None)
+
+
+def _due_by_name(tables: Tables, given: Collection[str]) -> Select:
+    """The longest due of each name, merged, so that none waits behind another's backlog."""
+    queues = [
+        _page(tables, given, "due_by", names=tables.heads.c.name == _value(name))
+        for name in _items("names", given)
+    ]
+    if len(queues) == 1:
+        return queues[0]
+    merged = _union(queues)
+    return _limited(sa.select(merged).order_by(merged.c.due), given)
+
+
+def _newest_by_status(tables: Tables, given: Collection[str]) -> Select:
+    """A page for each status, merged: an index gives newest first for only one at a time."""
+    status, wanted = tables.heads.c.status, [_value(name) for name in _items("statuses", given)]
+    pages = []
+    for at, one in enumerate(wanted):
+        not_repeated = [status != earlier for earlier in wanted[:at]]
+        test = sa.and_(status == one, *not_repeated)
+        pages.append(_page(tables, given, "statuses", statuses=test))
+    merged = _union(pages)
+    order = [merged.c[name].desc() for name in ("created", "tenant", "stream")]
+    return _limited(sa.select(merged).order_by(*order), given)
+
+
+def _page(tables: Tables, given: Collection[str], leader: str | None, **instead: Column) -> Select:
+    """The heads that one walk of the leader's index finds. `instead` replaces filters' tests."""
+    h = tables.heads.c
+    query, walked = _with_labels(tables, given, leader)
+    tests = _head_tests(tables, given, leader, walked) | instead
+    query = query.where(*[test for name, test in tests.items() if name in given])
+    if leader == "streams":
+        query = query.order_by(h.tenant, h.stream)
+    elif leader == "due_by":
+        query = query.order_by(h.due)
+    elif "tenant" in given:
+        query = query.order_by(walked.c.created.desc(), walked.c.stream.desc())
+    else:
+        query = query.order_by(*[column.desc() for column in _place(walked)])
+    if "lock" in given:
+        query = query.with_for_update(of=tables.heads, skip_locked="skip_locked" in given)
+    return _limited(query, given)
+
+
+def _head_tests(
+    tables: Tables, given: Collection[str], leader: str | None, walked: sa.FromClause
+) -> dict[str, Column]:
+    h, created = tables.heads.c, walked.c.created
+    before = [_value(f"before_{index}") for index in range(3)]
+    tests: dict[str, Column] = {
+        "tenant": _unindexed_if(leader == "due_by", walked.c.tenant == _value("tenant")),
+        "streams": _among(h.stream, "streams", given),
+        "kind": _unindexed_if(leader in ("streams", "keys_0"), h.kind == _value("kind")),
+        "since": created >= _value("since"),
+        "until": created < _value("until"),
+        "due_by": h.due <= _value("due_by"),
+        "before": (created <= before[0]) & (sa.tuple_(*_place(walked)) < sa.tuple_(*before)),
+    }
+    for name, column in _HEAD_FILTERS.items():
+        is_list = name != column
+        test = _among(h[column], name, given) if is_list else h[column] == _value(name)
+        tests[name] = _unindexed_if(name != leader, test)
+    return tests
+
+
+def _place(table: sa.FromClause) -> tuple[Column, ...]:
+    """Where a head comes in a listing. The index of labels has these columns too."""
+    return table.c.created, table.c.tenant, table.c.stream
+
+
+def _with_labels(
+    tables: Tables, given: Collection[str], leader: str | None
+) -> tuple[Select, sa.FromClause]:
+    """The heads that have the labels, and the table whose index is walked."""
     h = tables.heads.c
     query = sa.select(*h)
-    order: list[Column] = [h.created, h.tenant, h.stream]
-    usable = ["streams", "due_by", "keys_0"]
-    usable += _HEAD_FILTERS if "tenant" in given else ["statuses"]  # The others begin with it.
-    indexed = next((name for name in usable if name in given), None)
-
-    pairs = [
-        (_value(f"keys_{n}"), _value(f"values_{n}")) for n in range(len(_items("keys", given)))
-    ]
-    if indexed == "keys_0":
+    walked: sa.FromClause = tables.heads
+    keys, values = (map(_value, _items(name, given)) for name in ("keys", "values"))
+    pairs = list(zip(keys, values, strict=True))
+    if leader == "keys_0":
         key, value = pairs.pop() if len(pairs) == 1 else _rarest(tables, pairs, given)
-        label = tables.labels.alias("label").c
-        query = query.where(label.tenant == h.tenant, label.stream == h.stream)
-        query = query.where(label.key == key, label.value == value)
-        order = [label.created, label.tenant, label.stream]
+        walked = tables.labels.alias("label")
+        query = query.where(walked.c.tenant == h.tenant, walked.c.stream == h.stream)
+        query = query.where(walked.c.key == key, walked.c.value == value)
     for key, value in pairs:
         other = tables.labels.alias().c
         its_value = sa.select(other.value).where(
             other.tenant == h.tenant, other.stream == h.stream, other.key == key
         )
-        query = query.where(_afterwards(its_value.scalar_subquery() == value))
-
-    created, tenant, stream = order
-    conditions: dict[str, Column] = {
-        "tenant": _unless(indexed == "due_by", tenant == _value("tenant")),
-        "streams": _among(h.stream, "streams", given),
-        "kind": _unless(indexed in ("streams", "keys_0"), h.kind == _value("kind")),
-        "since": created >= _value("since"),
-        "until": created < _value("until"),
-        "due_by": h.due <= _value("due_by"),
-        "before": (created <= _value("before_0"))
-        & (sa.tuple_(*order) < sa.tuple_(*[_value(f"before_{index}") for index in range(3)])),
-    }
-    for name, column in _HEAD_FILTERS.items():
-        is_list = name != column
-        test = _among(h[column], name, given) if is_list else h[column] == _value(name)
-        conditions[name] = _unless(name != indexed, test)
-    if one_status:
-        earlier = takewhile(one_status.__ne__, _items("statuses", given))  # It may be named twice.
-        conditions["statuses"] = sa.and_(
-            h.status == _value(one_status), *[h.status != _value(name) for name in earlier]
-        )
-    if indexed == "due_by":
-        # If the planner expects few matches, it sorts the whole backlog for each claim.
-        for name in ("tenant", *_HEAD_FILTERS):
-            hit = sa.case((conditions[name], sa.literal_column("1")), else_=sa.literal_column("0"))
-            conditions[name] = hit != sa.literal_column("0")
-        if "queues" in given:
-            return _queues(tables, query, conditions, given)
-    query = query.where(*[test for name, test in conditions.items() if name in given])
-
-    if indexed == "streams":
-        query = query.order_by(h.tenant, h.stream)
-    elif indexed == "due_by":
-        query = query.order_by(h.due)
-    elif "tenant" in given:
-        query = query.order_by(created.desc(), stream.desc())
-    else:
-        query = query.order_by(created.desc(), tenant.desc(), stream.desc())
-    query = _limited(query, given)
-
-    if "lock" in given:
-        return query.with_for_update(of=tables.heads, skip_locked="skip_locked" in given)
-    if indexed == "statuses" and "statuses_1" in given and not one_status:
-        return _merged(tables, given)
-    return query
-
-
-def _merged(tables: Tables, given: Collection[str]) -> sa.Select[Any]:
-    """A page for each status, merged: an index gives newest first for only one at a time."""
-    pages = sa.union_all(
-        *[
-            sa.select(heads(tables, given, status).subquery())
-            for status in _items("statuses", given)
-        ]
-    ).subquery()
-    order = [pages.c[name].desc() for name in ("created", "tenant", "stream")]
-    return _limited(sa.select(pages).order_by(*order), given)
-
-
-def _queues(
-    tables: Tables, query: sa.Select[Any], conditions: dict[str, Column], given: Collection[str]
-) -> sa.Select[Any]:
-    """The longest due of each name, merged, so that none waits behind another's backlog."""
-    h, names = tables.heads.c, _items("names", given)
-    others = [test for name, test in conditions.items() if name in given and name != "names"]
-    query = _limited(query.where(*others).order_by(h.due), given)
-    if "lock" in given:
-        query = query.with_for_update(of=tables.heads, skip_locked="skip_locked" in given)
-    queues = [query.where(h.name == _value(name)) for name in names]
-    if len(queues) == 1:
-        return queues[0]
-    merged = sa.union_all(*[sa.select(one.subquery()) for one in queues]).subquery()
-    return _limited(sa.select(merged).order_by(merged.c.due), given)
+        query = query.where(_unindexed(its_value.scalar_subquery() == value))
+    return query, walked
 
 
 def _rarest(
@@ -186,11 +198,11 @@ def _among(column: Column, name: str, given: Collection[str]) -> Column:
     return column.in_([_value(item) for item in items]) if items else sa.false()
 
 
-def _unless(hidden: bool, test: Column) -> Column:
-    return _afterwards(test) if hidden else test
+def _unindexed_if(another_leads: bool, test: Column) -> Column:
+    return _unindexed(test) if another_leads else test
 
 
-def _afterwards(test: Column) -> Column:
+def _unindexed(test: Column) -> Column:
     """The same test, in a form that uses no index and that Postgres expects most rows to pass.
 
     If it expected few to, it would read and sort them all rather than stop at the page's end.
@@ -206,5 +218,9 @@ def _seen(stream: Column, dialect: str) -> Column:
     return sa.select(pairs.c.value).where(pairs.c.key == stream).scalar_subquery()
 
 
-def _limited(query: sa.Select[Any], given: Collection[str]) -> sa.Select[Any]:
+def _union(queries: list[Select]) -> sa.Subquery:
+    return sa.union_all(*[sa.select(one.subquery()) for one in queries]).subquery()
+
+
+def _limited(query: Select, given: Collection[str]) -> Select:
     return query.limit(_value("limit")) if "limit" in given else query
