@@ -34,7 +34,7 @@ async def append(core: Core, one: Append) -> int:
     write = batch.guess()  # If we can guess the head, the commit needs no read first.
     if not (write and await core.swap([write])):
         [write] = await core.change(partial(_under_lock, [batch]))
-    return _remember(core, write)
+    return _keep_tip(core, write)
 
 
 async def append_many(core: Core, appends: Sequence[Append]) -> list[int]:
@@ -50,10 +50,11 @@ async def append_many(core: Core, appends: Sequence[Append]) -> list[int]:
     writes = [guess for batch in batches if (guess := batch.guess())]
     if not (writes and len(writes) == len(batches) and await core.swap(in_lock_order(writes))):
         writes = await core.change(partial(_under_lock, batches))
-    return [_remember(core, write) for write in writes]
+    return [_keep_tip(core, write) for write in writes]
 
 
-def _remember(core: Core, write: Write) -> int:
+def _keep_tip(core: Core, write: Write) -> int:
+    """Note the new head for the next append's guess, and return its version."""
     if len(core.tips) > _TIPS_KEPT:
         core.tips.clear()
     if write.rows:
@@ -104,6 +105,7 @@ class _Batch:
             self.payloads += some
 
     def guess(self) -> Write | None:
+        """The write, if we know the head well enough to try it without a lock."""
         if self.ids or self.subject or not self.payloads:
             return None
         if self.expected == 0:

@@ -41,9 +41,9 @@ def link(
     version, tip = (before.version, before.hash) if before else (0, "")
     tenant, stream = head.tenant, head.stream
     if before is None:
-        redactor.check_name("name of a stream", stream)
+        redactor.refuse_credential("name of a stream", stream)
     for id in ids or ():
-        redactor.check_name("id of an event", id)
+        redactor.refuse_credential("id of an event", id)
     run, parent, root, thread = head.run_id, head.parent_id, head.root_id, head.thread_id
     rows: list[Row] = []
     for payload in payloads:

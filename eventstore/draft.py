@@ -49,8 +49,8 @@ class Draft(Generic[S, C]):
         """The events that the next `write` will have."""
         self._subject = head.labels.get(SUBJECT) if head and head.labels else None
         self._folded_due = entity.summarise(self.state).due if head else None
-        self._is_steady = head is not None
-        """The head still has the summary of the present state."""
+        self._head_has_summary = head is not None
+        """No event since the head was made can have changed the summary."""
 
     @property
     def id(self) -> str:
@@ -101,7 +101,7 @@ class Draft(Generic[S, C]):
         require_unerased(self.head)
         if self.head and self.head.version == self.version:  # A renewal leaves the state as it is.
             head = replace(self.head, due=self.due)
-        elif self.head and self._is_steady:
+        elif self.head and self._head_has_summary:
             head = replace(self.head, due=self.due, state=freeze(self.state, self.entity.shape))
         else:
             head = self.to_head()
@@ -109,7 +109,7 @@ class Draft(Generic[S, C]):
         if self.head is None and self.redactor.scanner.more and self.redactor.hides(self.id):
             raise _hidden(f"{self.entity.kind} id")
         write = chain.link(self.head, head, self.payloads, actor, self.redactor)
-        self.head, self.payloads, self._is_steady = write.after, [], True
+        self.head, self.payloads, self._head_has_summary = write.after, [], True
         return write
 
     def to_head(self) -> Head:
@@ -146,7 +146,7 @@ class Draft(Generic[S, C]):
                     "Keep the fields that it has, and give new ones defaults."
                 ) from None
         elif isinstance(event, Erased):
-            self.state, self._is_steady = self.entity.state_of(None), False
+            self.state, self._head_has_summary = self.entity.state_of(None), False
         else:
             return
         self.has_gap = False
@@ -167,7 +167,7 @@ class Draft(Generic[S, C]):
                 f"The subject of {self.stream!r} cannot change, for erasing the first would then "
                 "miss it. Use a new id for another subject."
             )
-        self.state, self._subject, self._is_steady = state, subject, False
+        self.state, self._subject, self._head_has_summary = state, subject, False
         if summary.due != self._folded_due:
             self.due = self._folded_due = summary.due
 

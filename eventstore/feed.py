@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from . import clock, cursors, reading, views
 from .core import Core
 from .driving import pause
-from .errors import InvalidCursor, InvalidValue
+from .errors import InvalidCursor, InvalidValue, UsageError
 from .limits import check_count, check_name
 from .records import Page, Record
 from .runs.fold import RUN, TRANSITIONS
@@ -48,7 +48,7 @@ class Reader:
         if unknown := filters.keys() - Filters.__annotations__.keys():
             known = ", ".join(Filters.__annotations__)
             raise InvalidValue(f"There is no filter {min(unknown)!r}. Choose from {known}.")
-        self.core = core
+        self.core, self.filters = core, filters
         self._raw, self._reveal = raw, reveal
         self._mark, self._seen = cursors.parse_feed(after)
         self._checked = False
@@ -119,9 +119,11 @@ class Reader:
 class Follower:
     """Catches up, then waits for more. It holds one page, and nothing that a writer needs."""
 
-    def __init__(self, reader: Reader, filters: Filters, until_done: bool) -> None:
+    def __init__(self, reader: Reader, until_done: bool) -> None:
+        if reader.core.traits.joined:
+            raise UsageError("`follow` would keep your transaction open. Call it outside `within`.")
         self._reader = reader
-        self._run_id, self._root_id = filters.get("run_id"), filters.get("root_id")
+        self._run_id, self._root_id = reader.filters.get("run_id"), reader.filters.get("root_id")
         if until_done and (reader.core.all_tenants or not (self._run_id or self._root_id)):
             raise InvalidValue("until_done needs a run_id or a root_id, and a single tenant.")
         self._until_done = until_done

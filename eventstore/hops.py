@@ -20,8 +20,10 @@ import sniffio
 
 T = TypeVar("T")
 
-_MOMENT = 0.0002
+_MOMENT_SECONDS = 0.0002
+"""How long the loop stands still for a thread, before it goes on to other tasks."""
 _TURN_SECONDS = 0.002
+"""How long work that does not suspend may keep the loop to itself."""
 _IDLE_SECONDS = 10
 
 _Inbox = SimpleQueue["_Hop[Any]"]
@@ -35,7 +37,8 @@ if hasattr(os, "register_at_fork"):
 async def hop(function: Callable[[], T], abandon: bool = False) -> T:
     """Call `function` in a thread. Cancellation waits for it, unless it may `abandon` it.
 
-    It begins even if we are cancelled already. To take a semaphore first is to check for that.
+    It begins even if we are cancelled already. A caller who minds that checks first, as taking a
+    semaphore does.
     """
     one = _Hop(function)
     try:
@@ -44,7 +47,7 @@ async def hop(function: Callable[[], T], abandon: bool = False) -> T:
         inbox = _Inbox()
         threading.Thread(target=_serve, args=[inbox], name="eventstore", daemon=True).start()
     inbox.put(one)
-    if one.running.acquire(timeout=_MOMENT):
+    if one.running.acquire(timeout=_MOMENT_SECONDS):
         await share_loop()
     else:
         await (one.wait() if abandon else one.wait_out())
@@ -90,6 +93,7 @@ class _Hop(Generic[T]):
             await ended.wait()
 
     async def wait_out(self) -> None:
+        """Wait until the function has ended, whatever cancels us meanwhile."""
         with anyio.CancelScope(shield=True):
             try:
                 await self.wait()
@@ -112,7 +116,7 @@ def _serve(inbox: _Inbox) -> None:
         try:
             one = inbox.get(timeout=_IDLE_SECONDS)
         except Empty:
-            with suppress(ValueError):  # Else we have just been chosen.
+            with suppress(ValueError):  # If it is not there, a hop is on its way to us.
                 return _idle.remove(inbox)
             continue
         one.run()

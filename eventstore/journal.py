@@ -8,12 +8,13 @@ from typing import Self, TypeVar, Unpack
 import anyio
 from msgspec.structs import replace
 
-from . import appending, bookmarks, reading, rebuilding
+from . import appending, bookmarks, reading, rebuilding, scoping
 from .api import Async, Mode, Sync, operation
 from .appending import Append
 from .boards import calls  # noqa: F401 - an entity that `rebuild` and `verify` must know
 from .boards.api import Board
 from .budgets.api import Budgets
+from .callbacks import OnProgress
 from .core import Core
 from .driving import attend, block
 from .entities import Entities
@@ -22,8 +23,6 @@ from .errors import UsageError
 from .events import Event
 from .evidence.api import Evidence
 from .feed import Filters, Follower, Reader
-from .limits import check_name
-from .progress import Progress
 from .records import Page, Record
 from .retention.api import Retention
 from .runs.api import Runs
@@ -112,7 +111,7 @@ class BaseJournal(Evidence[Mode], Retention[Mode]):
         return await bookmarks.catch_up(self.core, name, limit, filters, raw, reveal)
 
     @operation
-    async def rebuild(self, *, progress: Progress = None) -> rebuilding.Rebuilt:
+    async def rebuild(self, *, progress: OnProgress = None) -> rebuilding.Rebuilt:
         """Fold every head again from its events, and store those that differ."""
         return await rebuilding.rebuild(self.core, progress)
 
@@ -153,46 +152,24 @@ class BaseJournal(Evidence[Mode], Retention[Mode]):
         store = self.core.store.within(connection)
         if self._mode is Sync and not store.traits.blocking:
             raise UsageError("This connection is async. Use it with a journal from es.aconnect.")
-        return self._with(store=store)
+        return self._with(replace(self.core, store=store))
 
     def scoped(self, *, tenant: str | EllipsisType = ..., actor: str | None = None) -> Self:
         """This journal as one tenant, who sees no other, and one actor, whom events name."""
-        for what, name in (("tenant", tenant), ("actor", actor)):
-            if isinstance(name, str):
-                self.core.redactor.check_name(what, name)
-        scoped = self._with(actor=self.core.actor if actor is None else check_name("actor", actor))
-        if tenant is ...:  # Not None: a tenant that failed to load must not mean the default.
-            return scoped
-        if check_name("tenant", tenant) != self.core.tenant:
-            self._require_unconfined()
-        return scoped._with(tenant=tenant, all_tenants=False)
+        return self._with(scoping.scoped(self.core, tenant, actor))
 
     def all_tenants(self) -> Self:
         """For workers and operators: feeds, listings and claims cover every tenant."""
-        self._require_unconfined()
-        return self._with(all_tenants=True)
+        return self._with(scoping.all_tenants(self.core))
 
     def add_secret(self, value: str) -> None:
         """From now on, hide this value wherever it turns up, for every tenant."""
         self.core.redactor.add_secret(value)
 
-    def _require_unconfined(self) -> None:
-        if self.core.tenant:
-            raise UsageError(
-                f"This journal is confined to the tenant {self.core.tenant!r}. "
-                "To reach another, start from the journal that `connect` gave."
-            )
-
-    def _with(self, **changes: object) -> Self:
+    def _with(self, core: Core) -> Self:
         other = copy.copy(self)
-        other.core = replace(self.core, **changes)
-        other._owns_store = False
+        other.core, other._owns_store = core, False
         return other
-
-    def _follower(self, reader: Reader, filters: Filters, until_done: bool) -> Follower:
-        if self.core.traits.joined:
-            raise UsageError("`follow` would keep your transaction open. Call it outside `within`.")
-        return Follower(reader, filters, until_done)
 
 
 class Journal(BaseJournal[Sync]):
@@ -212,9 +189,7 @@ class Journal(BaseJournal[Sync]):
         **filters: Unpack[Filters],
     ) -> Iterator[Record]:
         """The feed, live. With `until_done` it ends when the run, or the whole tree, has."""
-        follower = self._follower(
-            Reader(self.core, after, filters, raw, reveal), filters, until_done
-        )
+        follower = Follower(Reader(self.core, after, filters, raw, reveal), until_done)
         while records := block(follower.next()):
             yield from records
 
@@ -242,9 +217,7 @@ class AsyncJournal(BaseJournal[Async]):
         **filters: Unpack[Filters],
     ) -> AsyncIterator[Record]:
         """The feed, live. With `until_done` it ends when the run, or the whole tree, has."""
-        follower = self._follower(
-            Reader(self.core, after, filters, raw, reveal), filters, until_done
-        )
+        follower = Follower(Reader(self.core, after, filters, raw, reveal), until_done)
         while records := await attend(follower.next(), self.core.traits):
             for record in records:
                 yield record

@@ -14,7 +14,6 @@ from .draft import Draft
 from .entity import Entity
 from .errors import ContentDropped, IntegrityError, InvalidValue, NotFound
 from .limits import check_count, check_name
-from .progress import Progress
 from .records import Listing, Record, to_records
 from .retention.events import Compacted
 from .secrets.redactor import is_lossy
@@ -151,13 +150,6 @@ async def scan_heads(source: Transaction, query: HeadQuery) -> AsyncIterator[Hea
             return
         query = replace(query, before=(head.created, head.tenant, head.stream))
         del heads
-
-
-def check_progress(progress: Progress) -> Progress:
-    """Before a scan, for one that failed on its first report would be left half done."""
-    if not (progress is None or callable(progress)):
-        raise InvalidValue("`progress` is a function that takes a count, such as print.")
-    return progress
 
 
 async def head_of(source: Transaction, tenant: str, stream: str) -> Head | None:

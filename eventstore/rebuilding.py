@@ -4,8 +4,8 @@ import msgspec
 from msgspec.structs import replace
 
 from . import reading
+from .callbacks import OnProgress, check_progress
 from .core import Core, Unit
-from .progress import Progress
 from .refolding import Damage, Problem, due_of, refold
 from .store import Head, HeadQuery, Row, RowQuery, Transaction, Write
 
@@ -21,9 +21,9 @@ class Rebuilt(msgspec.Struct):
     """Streams that were left as they are, because their events are damaged."""
 
 
-async def rebuild(core: Core, progress: Progress = None) -> Rebuilt:
+async def rebuild(core: Core, progress: OnProgress = None) -> Rebuilt:
     """One stream to a transaction, so writers go on and an interruption does no harm."""
-    report, progress = Rebuilt(), reading.check_progress(progress)
+    report, progress = Rebuilt(), check_progress(progress)
     async for firsts in reading.scan(core.store, RowQuery(tenant=core.visible, upto_version=1)):
         for first in firsts:
             try:

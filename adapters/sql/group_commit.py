@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_QUICK = 0.001
+_QUICK_SECONDS = 0.001
 """The most seconds that commits may take, on average, for one to be made on an event loop."""
 _WOULD_WAIT = "The commit would have to wait."
 _INTERRUPTED = "The thread that was committing was interrupted. Try again."
@@ -44,7 +44,7 @@ class GroupCommit(forks.Watcher):
     def __init__(self, pool: "FilePool", bind: Callable[[Connection], Transaction]) -> None:
         self._pool = pool
         self._bind = bind
-        self._seconds = 0.0
+        self._mean_seconds = 0.0
         self._start()
         forks.watch(self)
 
@@ -63,7 +63,7 @@ class GroupCommit(forks.Watcher):
         job = _Job(work)
         try:
             with self._mutex:
-                if at_once and (self._leader or self._seconds > _QUICK):
+                if at_once and (self._leader or self._mean_seconds > _QUICK_SECONDS):
                     raise Busy(_WOULD_WAIT)
                 if self._leader:
                     self._queue(job)
@@ -155,4 +155,4 @@ class GroupCommit(forks.Watcher):
                     return
         began = time.perf_counter()
         connection.commit()
-        self._seconds += (time.perf_counter() - began - self._seconds) / 32
+        self._mean_seconds += (time.perf_counter() - began - self._mean_seconds) / 32

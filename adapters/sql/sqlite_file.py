@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _FORK_SECONDS = 5
 _open_at_fork: set[Path] = set()
+"""In a child process: the files to which the parent had a connection in use as it forked."""
 
 
 class FileConnection(Sqlite3):

@@ -21,9 +21,13 @@ from .compiling import Statement, compile_for, flatten
 from .connection import Dialect, Parameters
 
 _SHAPES_KEPT = 512
-_Pick = Callable[[tuple[Any, ...]], Parameters]
 _QUEUES = 32
 """The most names that get a SELECT each. A claim for more goes through all that is due."""
+# The parameters of a swap: the new head's columns, and those by which the old one is known.
+_NEW = tuple(f"new_{name}" for name in Head.__struct_fields__)
+_OLD = ("old_tenant", "old_stream", "old_version", "old_hash")
+
+_Pick = Callable[[tuple[Any, ...]], Parameters]
 
 
 class Statements:
@@ -57,7 +61,10 @@ class Statements:
         return self._heads(tuple(values)).bind(values)
 
     def swap(self, write: Write, rows: str = "") -> tuple[str, Parameters]:
-        """Replace a head if it is as expected. Only what differs is set, to spare the indexes."""
+        """Replace a head if it is as expected. Only what differs is set, to spare the indexes.
+
+        `rows` is for Postgres, whose swap adds them too.
+        """
         after = astuple(write.after)
         before = astuple(write.before) if write.before else after
         sql, pick = self._swaps(write.before and tuple(map(ne, before, after)))
@@ -65,6 +72,7 @@ class Statements:
         return sql, pick((*after[:-1], labels, *before[: len(_OLD)], rows))
 
     def _compile_swap(self, differs: tuple[bool, ...] | None) -> tuple[str, _Pick]:
+        """The SQL, and what picks its parameters from those of _NEW, _OLD and the rows."""
         # The version is always set, so that even a swap which changes nothing is a statement.
         changed = None if differs is None else {"new_version", *compress(_NEW, differs)}
         statement = self.compile(self.swap_clause(changed))
@@ -123,7 +131,3 @@ class Statements:
         e = self.tables.events.c
         query = sa.select(e.position, e.hash).where(e.position <= sa.bindparam("upto"))
         return self.compile(query.order_by(e.position.desc()).limit(sa.literal_column("1")))
-
-
-_NEW = tuple(f"new_{name}" for name in Head.__struct_fields__)
-_OLD = ("old_tenant", "old_stream", "old_version", "old_hash")

@@ -3,8 +3,7 @@
 from typing import IO
 
 from ..api import Api, Mode, operation
-from ..progress import Progress
-from ..reading import check_progress
+from ..callbacks import OnProgress, check_progress
 from . import attestations, exporting, importing, signing, verifying
 from .attestations import Attestation
 
@@ -16,7 +15,7 @@ class Evidence(Api[Mode]):
         attestation: Attestation | str | bytes | None = None,
         *,
         public_key: str | None = None,
-        progress: Progress = None,
+        progress: OnProgress = None,
     ) -> verifying.Verified:
         """Check every chain and head: of all tenants, unless the journal is scoped to one.
 
@@ -44,14 +43,14 @@ class Evidence(Api[Mode]):
         *,
         run_id: str | None = None,
         thread_id: str | None = None,
-        progress: Progress = None,
+        progress: OnProgress = None,
     ) -> exporting.Exported:
         """Write a signed bundle of a run and all below it, of a thread, or of the whole tenant."""
         return await exporting.export(self.core, file, run_id, thread_id, check_progress(progress))
 
     @operation
     async def import_(
-        self, file: IO[bytes], *, public_key: str | None = None, progress: Progress = None
+        self, file: IO[bytes], *, public_key: str | None = None, progress: OnProgress = None
     ) -> importing.Imported:
         """Add what a bundle has and this journal lacks, with its hashes. It is safe to repeat.
 

@@ -6,9 +6,9 @@ from typing import IO
 import msgspec
 
 from .. import lineage, reading
+from ..callbacks import OnProgress
 from ..core import Core
 from ..errors import InvalidValue, NotFound, RetryTransaction
-from ..progress import Progress
 from ..refolding import Damage
 from ..runs.fold import RUN
 from ..store import Head, HeadQuery
@@ -26,7 +26,7 @@ class Exported(msgspec.Struct, frozen=True):
 
 
 async def export(
-    core: Core, file: IO[bytes], run_id: str | None, thread_id: str | None, progress: Progress
+    core: Core, file: IO[bytes], run_id: str | None, thread_id: str | None, progress: OnProgress
 ) -> Exported:
     bundles.require_binary(file, "write", "wb")
     key = core.redactor.keyring.signing()

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from .. import reading
 from ..budgets.fold import BUDGET
+from ..callbacks import OnProgress
 from ..core import Core, Unit
 from ..entity import is_erased
 from ..errors import IntegrityError, InvalidValue, MissingKey, Refused
-from ..progress import Progress
 from ..retention.events import TAGS
 from ..runs.threads import THREAD
 from ..store import Head, Row, RowQuery, Transaction, Write
@@ -54,7 +54,7 @@ async def vet(core: Core, file: IO[bytes], public_key: str | None) -> None:
 
 
 async def import_(
-    core: Core, file: IO[bytes], public_key: str | None, progress: Progress
+    core: Core, file: IO[bytes], public_key: str | None, progress: OnProgress
 ) -> Imported:
     await vet(core, file, public_key)
     report, drops_content = Imported(), False

@@ -13,9 +13,9 @@ from typing import Protocol, runtime_checkable
 import msgspec
 
 from .. import reading
+from ..callbacks import OnProgress
 from ..core import Core
 from ..errors import UnreadableEvent, UsageError
-from ..progress import Progress
 from ..rebuilding import is_indexed
 from ..refolding import Damage, Problem, Refold, due_of
 from ..store import Head, HeadQuery, Row, RowQuery, Transaction
@@ -58,7 +58,7 @@ class Signed(Protocol):
 
 
 async def verify(
-    core: Core, attestation: Attestation | None, public_key: str | None, progress: Progress
+    core: Core, attestation: Attestation | None, public_key: str | None, progress: OnProgress
 ) -> Verified:
     store, report = core.store, Verified(covered_tenant(core))
     attestation = _believed(core, attestation, public_key, report)

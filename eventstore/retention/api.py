@@ -5,10 +5,9 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from ..api import Api, Mode, operation
+from ..callbacks import OnProgress, check_progress
 from ..errors import InvalidValue, UsageError
 from ..limits import check_name
-from ..progress import Progress
-from ..reading import check_progress
 from . import compacting, erasing
 from .reach import Reach
 
@@ -21,7 +20,7 @@ class Retention(Api[Mode]):
         *,
         keep: compacting.Keep = "history",
         dry_run: bool = False,
-        progress: Progress = None,
+        progress: OnProgress = None,
     ) -> compacting.Compaction:
         """Free the space of work that ended before a time.
 
@@ -39,7 +38,7 @@ class Retention(Api[Mode]):
         run_id: str | None = None,
         tenant: str | None = None,
         dry_run: bool = False,
-        progress: Progress = None,
+        progress: OnProgress = None,
     ) -> erasing.Receipt:
         """Remove for good the content of one subject, thread, run tree or whole tenant.
 

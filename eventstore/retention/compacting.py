@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from .. import clock, reading
+from ..callbacks import OnProgress
 from ..core import Core
 from ..draft import Draft
 from ..entity import Entity, is_erased
@@ -16,7 +17,6 @@ from ..errors import ContentDropped, InvalidValue
 from ..events import Payload
 from ..evidence.verifying import check
 from ..exact import freeze
-from ..progress import Progress
 from ..records import to_records
 from ..refolding import Damage, Problem
 from ..runs import fold as runs
@@ -41,7 +41,7 @@ class Compaction(msgspec.Struct):
 
 
 async def compact(
-    core: Core, before: datetime, keep: Keep, dry_run: bool, progress: Progress
+    core: Core, before: datetime, keep: Keep, dry_run: bool, progress: OnProgress
 ) -> Compaction:
     if keep not in get_args(Keep):
         raise InvalidValue(

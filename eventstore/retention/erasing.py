@@ -6,10 +6,10 @@ from datetime import datetime
 import msgspec
 
 from .. import clock, reading, times
+from ..callbacks import OnProgress
 from ..core import Core, Unit
 from ..entity import ENTITIES, is_erased, parse_stream
 from ..errors import IntegrityError, UsageError
-from ..progress import Progress
 from ..store import Head, HeadMoved
 from . import states
 from .events import Erased, erased_head
@@ -33,7 +33,7 @@ class Receipt(msgspec.Struct):
         return dict(Counter(parse_stream(name)[0] or "stream" for name in self.streams))
 
 
-async def erase(core: Core, reach: Reach, dry_run: bool, progress: Progress) -> Receipt:
+async def erase(core: Core, reach: Reach, dry_run: bool, progress: OnProgress) -> Receipt:
     receipt = Receipt(core.tenant, clock.utcnow(), dry_run)
     # Live work can start more while we erase, so look again until there is nothing new.
     while heads := [head for head in await reach.remaining() if head.stream not in receipt.streams]:

@@ -140,7 +140,7 @@ class Redactor:
         place = _place(row.tenant, row.stream, row.version, row.data)
         return self.keyring.unseal(sealed, place, f"Event {row.version} of {row.stream!r}")
 
-    def check_name(self, what: str, name: str) -> None:
+    def refuse_credential(self, what: str, name: str) -> None:
         """Names are looked up, so they cannot be masked."""
         if self.policy.secrets != "keep" and self.scanner.suspects(dumps(name).decode()):
             spans = self.scanner.spans(name)
