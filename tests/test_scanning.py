@@ -165,6 +165,8 @@ class Raw(Event, tag="test.scanning.raw"):
         {"SecretString": CANARY},
         ["mysql", "shop", "-u", "root", f"-ptwo words {CANARY}"],
         ["sshpass", "-p", CANARY, "ssh", "host"],
+        f"mysql shop -p{CANARY}",
+        f"docker login registry.example -p {CANARY} -u ann",
         {"argv": ["redis-cli", "-n", "2", "-a", CANARY]},
         ["curl", "-u", f"ann:{CANARY}"],
         f"password: |\n  two words {CANARY}\nuser: ann",

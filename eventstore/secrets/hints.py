@@ -15,6 +15,8 @@ from .rules import Rule
 SQUEEZED = bytes(range(256)).lower().translate(bytes.maketrans(b"=,}", b":::"))
 SQUEEZED_OUT = b"\\\"'`]* \t"
 """The two arguments of `bytes.translate` that squeeze a text."""
+PASSWORD_OPTION = b" -p"
+"""The one hint for text that is not squeezed. It is for `rules.IN_COMMAND`: `mysql shop -p…`."""
 
 Hinted = dict[Callable[[bytes], object], Sequence[Rule]]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..codec import dumps
 from . import personal, rules
-from .hints import HINTED, HINTED_IF_LONG, SQUEEZED, SQUEEZED_OUT
+from .hints import HINTED, HINTED_IF_LONG, PASSWORD_OPTION, SQUEEZED, SQUEEZED_OUT
 from .rules import Rule
 
 # Translated by this table, a text that has a long token contains _LONG_TOKEN.
@@ -44,9 +44,9 @@ class Scanner:
 
     def suspects(self, data: str) -> bool:
         """A quick look at an event's JSON. If it is False, no string in there has a span."""
-        if self.more:
-            return True
         raw, hinted = data.encode("ascii", "replace"), HINTED
+        if self.more or PASSWORD_OPTION in raw:
+            return True
         if _LONG_TOKEN in (marked := raw.translate(_AS_TOKEN)):
             for token in _long_tokens(marked):
                 if rules.FORMAT_ANYWHERE.search(data, *token.span()):
@@ -69,6 +69,8 @@ class Scanner:
             hinted = HINTED_IF_LONG
         squeezed = raw.translate(SQUEEZED, SQUEEZED_OUT)
         wanted = [rule for hint, some in hinted.items() if hint(squeezed) for rule in some]
+        if PASSWORD_OPTION in raw:
+            wanted += rules.IN_COMMAND
         for rule in dict.fromkeys([*self.more, *wanted]):
             group = "value" if "value" in rule.pattern.groupindex else 0
             for one in rule.pattern.finditer(text):
