@@ -191,26 +191,17 @@ def test_a_task_that_a_tool_spawns_keeps_its_sensitive_argument_sealed():
     assert journal.tasks.claim("w").task.input == [{"pin": "p!q"}]
 
 
-@pytest.mark.parametrize("padding", [0, 5000])
-def test_a_placeholder_never_reaches_a_tasks_worker(padding):
-    journal = es.connect(":memory:")
-    tasks, original = journal.tasks, {"key": SECRET, "more": "x" * padding}
-    masked = tasks.spawn("ship", original, id="first").input
-    tasks.suspend(tasks.claim("w"))
-    for misuse in (
-        lambda: tasks.spawn("ship", masked),
-        lambda: tasks.spawn("ship", metadata=masked, parent_id="first"),
-        lambda: tasks.spawn_many([es.TaskSpec("ship"), es.TaskSpec("ship", [masked])]),
-        lambda: tasks.resume("first", masked),
-    ):
-        with pytest.raises(es.InvalidValue, match="reveal=True"):
-            misuse()
-    assert [task.status for task in tasks.list()] == ["awaiting"]
-    tasks.spawn("ship", tasks.get("first", reveal=True).input)
-    tasks.spawn("ship", masked, verbatim=True)
-    assert [tasks.claim("w").task.input for _ in range(2)] == [original, masked]
-    tasks.resume("first", masked, verbatim=True)
-    assert tasks.claim("w").task.answer == masked
+def test_text_that_looks_like_a_placeholder_stays_text_in_tasks_and_on_cards():
+    journal, text = es.connect(":memory:"), "The log says [redacted:api_key]."
+    journal.tasks.spawn("ship", [text, SECRET], id="first")
+    journal.tasks.suspend(journal.tasks.claim("w"))
+    journal.tasks.resume("first", text)
+    task = journal.tasks.claim("w").task
+    assert (task.input, task.answer) == ([text, SECRET], text)
+    board = journal.board("t")
+    board.edit(board.add(text).id, notes=text)
+    card = board.claim_next(worker="w").card
+    assert (card.title, card.notes) == (text, text)
 
 
 def test_a_deferred_call_may_quote_a_placeholder():

@@ -33,6 +33,7 @@ class Decision:
         self.by = by
         self.author = author
         self.events: list[e.BoardEvent] = []
+        self._from_file = False
         self._gated_titles = (
             {card.title.casefold() for card in board.cards.values() if is_gated(card)}
             if author.role is Role.MODEL
@@ -50,13 +51,13 @@ class Decision:
         if id in self.board.cards:
             raise Refused(f"There is a card {id!r} already. Edit it, or use another id.")
         check_size("The board", len(self.board.cards) + 1, MAX_CARDS, "cards")
-        _require_originals(Card(id), fields)
+        self._require_originals(Card(id), fields)
         self.emit(e.CardAdded, id, self._review(Card(id), fields))
         self.check_size(id)
         return id
 
     def edit(self, id: str, fields: dict[str, Any]) -> str:
-        _require_originals(self.board.card(id), fields)
+        self._require_originals(self.board.card(id), fields)
         self.change(id, fields)
         if fields.keys() != {"status"}:
             self.check_size(id)
@@ -105,7 +106,7 @@ class Decision:
 
     def load(self, entries: Sequence[Entry], updated_at: datetime | None, overwrite: bool) -> None:
         """As `replace`, for a file. Without `overwrite`, it changes only an empty board."""
-        count = len(self.board.cards)
+        count, self._from_file = len(self.board.cards), True
         self.replace(entries)
         if count and self.events and not overwrite:
             raise Refused(
@@ -180,13 +181,17 @@ class Decision:
             number += 1
         return id
 
+    def _require_originals(self, card: Card, fields: dict[str, Any]) -> None:
+        """A masked field that comes back unchanged keeps its original. A changed one would lose it.
 
-def _require_originals(card: Card, fields: dict[str, Any]) -> None:
-    """A masked field that comes back unchanged keeps its original. A changed one would lose it."""
-    for name, value in fields.items():
-        if value != getattr(card, name) and has_placeholder(str(value)):
-            raise InvalidValue(
-                f"The {name} of card {quoted(card.id)} holds a placeholder of redaction, which a "
-                "worker would take for the original. Read or export the card with reveal=True "
-                "(or --reveal), or take the placeholder out."
-            )
+        So would one from a masked export. Any other text that looks like a placeholder is text.
+        """
+        for name, value in fields.items():
+            old = getattr(card, name)
+            may_be_masked = self._from_file or has_placeholder(str(old))
+            if may_be_masked and value != old and has_placeholder(str(value)):
+                raise InvalidValue(
+                    f"The {name} of card {quoted(card.id)} holds a placeholder of redaction, which "
+                    "a worker would take for the original. Read or export the card with "
+                    "reveal=True (or --reveal), or take the placeholder out."
+                )

@@ -39,7 +39,6 @@ class Tasks(Api[Mode]):
         attempts: int = 1,
         backoff: Duration = 1,
         takeovers: int = 5,
-        verbatim: bool = False,
     ) -> Task:
         """Queue a task; TaskSpec explains the fields. With an `id`, this is safe to repeat."""
         spec = TaskSpec(
@@ -57,7 +56,6 @@ class Tasks(Api[Mode]):
             attempts=attempts,
             backoff=backoff,
             takeovers=takeovers,
-            verbatim=verbatim,
         )
         return (await self._spawn([spec]))[0]
 
@@ -120,13 +118,9 @@ class Tasks(Api[Mode]):
         return await self._report(lambda unit: claims.confirm_cancel(unit, claim), claim)
 
     @operation
-    async def resume(
-        self, task_id: str, answer: Any = None, *, reason: str = "", verbatim: bool = False
-    ) -> Task:
-        """Queue an awaiting task again. Its next claim has the answer. See TaskSpec.verbatim."""
-        return await self._control(
-            lambda unit: control.resume(unit, task_id, answer, reason, verbatim)
-        )
+    async def resume(self, task_id: str, answer: Any = None, *, reason: str = "") -> Task:
+        """Queue an awaiting task again. Its next claim has the answer."""
+        return await self._control(lambda unit: control.resume(unit, task_id, answer, reason))
 
     @operation
     async def cancel(self, task_id: str, reason: str = "") -> Task:

@@ -5,7 +5,7 @@ from typing import Any
 from ..core import Unit
 from . import drafts
 from . import events as e
-from .decisions import check_reason, require_original
+from .decisions import check_reason
 from .drafts import TaskDraft
 
 
@@ -17,11 +17,8 @@ async def kill(unit: Unit, task_id: str, reason: str = "") -> TaskDraft:
     return await _decide(unit, task_id, e.TaskKilled, reason)
 
 
-async def resume(unit: Unit, task_id: str, answer: Any, reason: str, verbatim: bool) -> TaskDraft:
-    draft = await _decide(unit, task_id, e.TaskResumed, reason, answer=answer)
-    if not verbatim:
-        require_original("The answer", answer)
-    return draft
+async def resume(unit: Unit, task_id: str, answer: Any, reason: str) -> TaskDraft:
+    return await _decide(unit, task_id, e.TaskResumed, reason, answer=answer)
 
 
 async def _decide(

@@ -2,11 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from ..codec import dumps
 from ..errors import InvalidValue
 from ..limits import check_size
 from ..runs.events import Failure
-from ..secrets.scanning import has_placeholder
 from . import events as e
 from .fold import Task, TaskStatus
 
@@ -64,16 +62,6 @@ def to_failure(error: str | BaseException | Failure) -> Failure:
             f"The error is a {type(error).__name__}. Pass a string, an exception or a Failure."
         )
     return error
-
-
-def require_original(what: str, value: object) -> None:
-    """What was read without `reveal` has lost its secrets, and a worker could not tell."""
-    if has_placeholder(dumps(value).decode()):
-        raise InvalidValue(
-            f"{what} holds a placeholder of redaction, which a worker would take for the "
-            "original. Read the value with reveal=True. If it is only text that looks like a "
-            "placeholder, pass verbatim=True."
-        )
 
 
 def check_reason(reason: str) -> str:

@@ -22,7 +22,6 @@ from ..runs.threads import THREAD
 from ..store import Head
 from ..times import Duration, Moment
 from . import drafts, guessing
-from .decisions import require_original
 from .drafts import TaskDraft
 from .events import TaskSpawned
 from .fold import TASK, Task
@@ -53,8 +52,6 @@ class TaskSpec(msgspec.Struct, frozen=True):
     """The wait before the first retry. It doubles each time, up to an hour."""
     takeovers: int = 5
     """How often it may pass on after a lease expired. With 0, it never runs twice unasked."""
-    verbatim: bool = False
-    """Text in the input or metadata that looks like a placeholder of redaction is meant as text."""
 
 
 async def commit(core: Core, specs: Sequence[TaskSpec]) -> list[TaskDraft]:
@@ -111,8 +108,6 @@ async def spawn(unit: Unit, specs: Sequence[TaskSpec], for_calls: bool = True) -
         else:
             new[stream] = event
             draft.add([event])
-            if not (for_calls or spec.verbatim):  # A run works on originals.
-                require_original("The task's input or metadata", (spec.input, spec.metadata))
         spawned.append(draft)
     return spawned
 
