@@ -38,6 +38,16 @@ def convert(data: object, shape: Any) -> Any:
     return msgspec.convert(data, shape, strict=False, str_keys=True, dec_hook=_to_model)
 
 
+def complaint(error: Exception) -> str:
+    """Pydantic's own text would quote the input, and add a link."""
+    if not hasattr(error, "errors"):
+        return str(error)
+    return "; ".join(
+        f"{'.'.join(map(str, one['loc']))}: {one['msg']}".removeprefix(": ")
+        for one in error.errors()
+    )
+
+
 def _is_path(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, PurePath)
 
@@ -49,8 +59,5 @@ def _to_model(kind: Any, data: object) -> Any:
         raise NotImplementedError
     try:
         return kind.model_validate(data)
-    except ValueError as error:  # Its own text would quote the input, and add a link.
-        problems = error.errors()  # type: ignore[attr-defined]
-        raise ValueError(
-            "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in problems)
-        ) from None
+    except ValueError as error:
+        raise ValueError(complaint(error)) from None

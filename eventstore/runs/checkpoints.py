@@ -126,7 +126,7 @@ async def _targets(core: Core, run_id: str, goto: Goto) -> tuple[g.Target, ...]:
     targets = tuple(one for one in ([goto] if isinstance(goto, g.Target) else goto) if one != g.END)
     nodes = (await progress_at(core, run_id, None, False))[0].shape.nodes
     for one in targets:
-        if nodes and (name := one.node if isinstance(one, g.Send) else one) not in nodes:
+        if nodes and (name := g.node_of(one)) not in nodes:
             raise InvalidValue(
                 f"Run {run_id!r} has no node {name!r}. Its nodes are: {', '.join(nodes)}. "
                 "To go to one that was added since, use the graph's own `edit`."

@@ -68,11 +68,16 @@ async def answer(core: Core, run_id: str, pending_id: str, given: Answer) -> Run
     return await core.change(work)
 
 
+def steering_pauses(run: Run) -> list[Pending]:
+    """The run's own, and not those of a child that it waits for."""
+    return [one for one in run.pending if one.kind == "steering" and not one.watch]
+
+
 async def steer(unit: Unit, draft: RunDraft, command: SteerCommand, value: Any) -> e.Steered:
     """Record the command, and what follows from it at once. The loop lands the rest."""
     run, by = draft.state, unit.core.actor
     fields = _steering_fields(command, value)
-    pauses = [one for one in run.pending if one.kind == "steering" and not one.watch]
+    pauses = steering_pauses(run)
     reason = ""
     if not run.access.accepts(command):
         reason = f"This {run.access.run_class} run does not accept {command}."
@@ -125,25 +130,28 @@ async def stop_descendants(
             if one.active:
                 # An attached run has no lease of its own, and its parent's owner may be gone.
                 orphaned = one.attached and not run.active
-                await _stop_one(core, one.id, reason, at_once or orphaned)
+                await stop_run(core, one.id, reason, at_once or orphaned)
     if attached_only:
         return
     query = replace(query, kind=tasks.TASK.kind, statuses=tasks.TRANSITIONS.select(active=True))
     for head in await core.store.find(query):
         if head.parent_id in stopped:
-            await _stop_task(core, tasks.TASK.state_of(head).id, reason, at_once)
+            await stop_task(core, tasks.TASK.state_of(head).id, reason, at_once)
 
 
-async def _stop_one(core: Core, run_id: str, reason: str, at_once: bool) -> None:
-    async def work(unit: Unit) -> None:
+async def stop_run(core: Core, run_id: str, reason: str, at_once: bool) -> Run:
+    """In a commit of its own, unless the run has ended."""
+
+    async def work(unit: Unit) -> Run:
         draft = await lock(unit, run_id)
         if draft.state.active:
             await stop(unit, draft, reason, at_once)
+        return draft.state
 
-    await core.change(work)
+    return await core.change(work)
 
 
-async def _stop_task(core: Core, task_id: str, reason: str, at_once: bool) -> None:
+async def stop_task(core: Core, task_id: str, reason: str, at_once: bool) -> None:
     end = task_control.kill if at_once else task_control.cancel
     with suppress(Refused):  # It ended, or was asked to, a moment ago.
         await core.change(lambda unit: end(unit, task_id, reason))

@@ -10,11 +10,12 @@ from eventstore.errors import InvalidValue, UsageError
 from eventstore.messages import Image, Prompt, Setup
 from eventstore.runs.access import Access
 
-from ..middleware.hooks import Middleware, stack_of
+from ..middleware.hooks import Middleware
+from ..middleware.stack import check_middleware
 from ..middleware.trimming import ContextHook
 from ..models.model import Model
-from ..replay.effects import ReplayedEffects
 from ..replay.replaying import Tape
+from ..replay.world import ReplayedWorld
 from ..running.limits import Limits
 from ..running.runnable import Runnable, Settings
 from ..running.session import Session
@@ -22,7 +23,7 @@ from ..tools.context import ToolContext
 from ..tools.exposure import UNCLASSIFIED, check_unknown_tool, why_hidden
 from ..tools.tool import Tool
 from . import loop
-from .live import LiveEffects
+from .live import LiveWorld
 from .outputs import Output
 from .subagents import Delegate
 
@@ -49,7 +50,7 @@ class Agent(Runnable):
         super().__init__(name, limits or Limits(), **settings)
         self.model = model
         self.tools = _by_name(tools)
-        self.middleware = stack_of(middleware)
+        self.middleware = check_middleware(middleware)
         self.output = Output(output, output_retries)
         self.instructions = "\n\n".join(filter(None, [instructions, self.output.instructions]))
         self.context = context
@@ -69,10 +70,9 @@ class Agent(Runnable):
         return Delegate(delegate, [self], name=name or self.name, description=description, **policy)
 
     @property
-    def subagents(self) -> list[Runnable]:
-        """Those that its tools are known to run."""
+    def children(self) -> tuple[Runnable, ...]:
         delegates = [tool for tool in self.tools.values() if isinstance(tool, Delegate)]
-        return list(dict.fromkeys(agent for tool in delegates for agent in tool.agents))
+        return tuple(dict.fromkeys(agent for tool in delegates for agent in tool.agents))
 
     def expose(self, access: Access) -> tuple[dict[str, Tool], dict[str, str]]:
         """The tools that a run gets, and why it does not get each of the others."""
@@ -88,13 +88,13 @@ class Agent(Runnable):
 
     async def drive(self, session: Session) -> None:
         async with AsyncExitStack() as opened:
-            effects = LiveEffects(self, session, opened)
-            await effects.load()
-            await loop.run(self, session.recorder, effects)
+            world = LiveWorld(self, session, opened)
+            await world.load()
+            await loop.run(self, session.recorder, world)
 
     async def rehearse(self, tape: Tape) -> None:
         await tape.load()
-        await loop.run(self, tape, ReplayedEffects(tape))
+        await loop.run(self, tape, ReplayedWorld(tape))
 
     def opening(self, input: Any) -> tuple[str, tuple[Image, ...]]:
         if isinstance(input, Prompt):

@@ -1,14 +1,13 @@
-"""The agent loop's effects, for real."""
+"""The agent loop's world in a live run: real models and real tools."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from eventstore.runs import events as e
 from eventstore.runs.state import RunStatus
 
-from .. import concurrency
-from ..middleware.hooks import Call, Middleware, Outcome, Verdict
+from ..middleware.stack import Verdict, call_hook
 from ..models.live import LiveModels
 from ..running.session import Session
 from ..tools.live import LiveTools
@@ -18,7 +17,9 @@ if TYPE_CHECKING:
     from .agent import Agent
 
 
-class LiveEffects(LiveModels, LiveTools):
+class LiveWorld(LiveModels, LiveTools):
+    consult = staticmethod(call_hook)
+
     def __init__(self, agent: "Agent", session: Session, opened: AsyncExitStack) -> None:
         LiveModels.__init__(self, agent, session, opened)
         LiveTools.__init__(self, agent, session)
@@ -47,11 +48,6 @@ class LiveEffects(LiveModels, LiveTools):
         for fact in facts:
             self._recorder.add(fact)
         return verdicts
-
-    async def consult(
-        self, middleware: Middleware, hook: str, call: Call, *result: Any
-    ) -> Outcome | None:
-        return await concurrency.call(getattr(middleware, hook), call, *result)  # type: ignore[no-any-return]
 
     async def _withhold(self, ending: e.RunEvent) -> None:
         while self.unchecked and self._recorder.run.status is RunStatus.RUNNING:

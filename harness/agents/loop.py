@@ -1,6 +1,6 @@
 """The agent loop. What comes next follows from the transcript alone, so a resumed run just goes on.
 
-It only decides: its log and its effects make it live or a replay. A result shares a commit with
+It only decides: its log and its world make it live or a replay. A result shares a commit with
 the intent that follows it, so a plain turn takes two.
 """
 
@@ -9,30 +9,31 @@ from typing import TYPE_CHECKING
 from eventstore.messages import Reply
 from eventstore.runs import events as e
 
+from ..middleware.stack import Stack
 from ..models.steps import ModelSteps
 from ..running.log import Log
 from ..tools.steps import ToolSteps
-from .effects import Effects
+from .world import Parts, World
 
 if TYPE_CHECKING:
     from .agent import Agent
 
 
-async def run(agent: "Agent", log: Log, effects: Effects) -> None:
+async def run(agent: "Agent", log: Log, world: World) -> None:
     """Go on until the run has ended, paused or been released."""
     transcript = log.transcript
     tools, hidden = agent.expose(log.run.access)
-    model_steps = ModelSteps(agent, log, effects, tools, hidden)
-    tool_steps = ToolSteps(agent, log, effects, tools, hidden)
+    parts = Parts(agent, log, world, Stack(agent.middleware, world.consult), tools, hidden)
+    model_steps, tool_steps = ModelSteps(parts), ToolSteps(parts)
     while await log.may_go_on():
-        if effects.unchecked:
+        if world.unchecked:
             await tool_steps.check_again()
         elif stop := transcript.stop:
             await log.commit(e.RunCompleted(stop.value, log.now(), stop.target or None))
         elif calls := transcript.open_calls:
             await tool_steps.call(calls)
         else:
-            effects.land_steering()
+            world.land_steering()
             if transcript.answer is None:
                 await model_steps.call()
             else:

@@ -27,9 +27,9 @@ from eventstore.store import RowQuery
 
 from ..concurrency import task_group
 from ..running.children import roll_up
+from ..running.context import RunContext, caller_of
 from ..running.runnable import Runnable, StartOptions
 from ..running.session import Session, Suspended
-from ..tools.context import RunContext, caller_of
 from ..tools.tool import Handler, Tool, tool
 
 _FIRST_POLL, _SLOWEST_POLL = 0.01, 0.25
@@ -205,8 +205,7 @@ class Subagents:
 
 def _is_held_back(run: Run) -> bool:
     """Its supervisor can resume it, so that must not pause for it."""
-    pauses = [one for one in run.pending if one.kind == "steering" and not one.watch]
-    return run.status is RunStatus.PAUSED and bool(pauses)
+    return run.status is RunStatus.PAUSED and bool(control.steering_pauses(run))
 
 
 def _is_same(sent: e.Steered, command: SteerCommand, value: Any) -> bool:

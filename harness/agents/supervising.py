@@ -9,7 +9,7 @@ from eventstore.runs.state import Run, RunStatus
 
 from ..running.runnable import Runnable
 from ..tools.context import ToolContext
-from ..tools.tool import Tool
+from ..tools.tool import Handler, Tool
 from .subagents import Delegate, Subagents
 
 Report = dict[str, Any]
@@ -83,13 +83,18 @@ def subagent_tools(agents: Mapping[Runnable, str], **policy: Any) -> list[Tool]:
 
     choices = "".join(f"\n- {agent.name}: {purpose}" for agent, purpose in agents.items())
     about = f"Start a sub-agent and get its id, without waiting for it. The agents are:{choices}"
-    others = (
-        *(wait_agents, list_agents, steer_agent, resume_agent),
-        *(cancel_agent, kill_agent, close_agent),
+    others: tuple[Handler, ...] = (
+        wait_agents,
+        list_agents,
+        steer_agent,
+        resume_agent,
+        cancel_agent,
+        kill_agent,
+        close_agent,
     )
     return [
         Delegate(spawn_agent, agents, description=about, **policy),
-        *[Delegate(handler, ()) for handler in others],  # type: ignore[arg-type, unused-ignore]
+        *[Delegate(handler, ()) for handler in others],
     ]
 
 

@@ -1,6 +1,6 @@
 """One call of a node, from its middleware's first say to an outcome that stands."""
 
-from typing import Any
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -10,9 +10,9 @@ from eventstore.runs import graph_events as g
 from eventstore.runs.pending import Answer, Deny, Pending, PendingKind, Result
 from eventstore.runs.progress import OpenNode
 
-from .. import concurrency
 from ..middleware import hooks as m
-from ..tools.checks import ATTEMPTS
+from ..middleware.stack import ATTEMPTS, Stack, Verdict, as_fields
+from ..tools.policy import RETRIED
 from .live import LiveNodes, failed
 from .nodes import Command
 
@@ -24,6 +24,7 @@ class Calls:
         self._live = live
         self._flow = live.flow
         self._log = live.session.recorder
+        self._stack = Stack(live.flow.middleware)
 
     async def settle(self, call: OpenNode) -> None:
         """Go on until the call has an outcome, or waits, or the run is to stop."""
@@ -39,13 +40,8 @@ class Calls:
             return True
         if self._flow.middleware and not call.deferred:
             asked = self._asked(call)
-            verdict = await m.before(
-                self._flow.middleware,
-                "before_node",
-                asked,
-                _consult,
-                lambda by, pause: self._ask(call, "approval", by, pause),
-            )
+            ask = partial(self._ask, call, "approval")
+            verdict = await self._stack.before("before_node", asked, ask)
             if verdict and isinstance(verdict.outcome, m.Fallback):  # It is not asked again.
                 await self._follow(call, "before_node", verdict)
                 asked.timeout = self._flow.nodes[call.runs].timeout
@@ -67,29 +63,23 @@ class Calls:
                 return False
         return True
 
-    async def _verdicts(self, call: OpenNode, outcome: g.NodeOutcome) -> list[m.Verdict]:
+    async def _verdicts(self, call: OpenNode, outcome: g.NodeOutcome) -> list[Verdict]:
         node = self._flow.nodes[call.runs]
-        may_pass = outcome.error and outcome.error.kind in ("raised", "timeout")
+        may_pass = outcome.error and outcome.error.kind in RETRIED
         if may_pass and call.failures < node.retries:
             delay = min(node.backoff * 2 ** min(call.failures, 30), _LONGEST_BACKOFF)
-            return [m.Verdict("policy", m.Retry(delay))]
+            return [Verdict("policy", m.Retry(delay))]
         if not self._flow.middleware:
             return []
-        return await m.after(
-            self._flow.middleware,
-            "after_node",
-            self._asked(call),
-            _consult,
-            _copy(outcome),
-            lambda value: self._live.finished(call, value),
-        )
+        replaced = partial(self._live.finished, call)
+        return await self._stack.after("after_node", self._asked(call), _copy(outcome), replaced)
 
-    async def _follow(self, call: OpenNode, hook: str, verdict: m.Verdict) -> bool:
+    async def _follow(self, call: OpenNode, hook: str, verdict: Verdict) -> bool:
         live, decided = self._live, verdict.outcome
         match decided:
             case m.Pause():
                 if hook == "after_node":
-                    self._ask(call, "review", verdict.by, decided)
+                    self._ask(call, "review", verdict.by, verdict.by, decided)
                 return False
             case Deny():
                 self._add(call, self._answered(call, decided))
@@ -134,11 +124,13 @@ class Calls:
         except TooLarge as error:
             self._log.add(failed(call, "invalid_result", str(error)))
 
-    def _intervene(self, call: OpenNode, hook: str, verdict: m.Verdict) -> None:
-        self._log.add(g.NodeIntervened(call.id, **m.as_fields(verdict, hook)))
+    def _intervene(self, call: OpenNode, hook: str, verdict: Verdict) -> None:
+        self._log.add(g.NodeIntervened(call.id, **as_fields(verdict, hook)))
 
-    def _ask(self, call: OpenNode, kind: PendingKind, by: str, pause: m.Pause) -> Answer | None:
-        id = f"{call.id}:{kind}-{by}" + (f"-{call.runs}" if call.runs != call.node else "")
+    def _ask(
+        self, call: OpenNode, kind: PendingKind, key: str, by: str, pause: m.Pause
+    ) -> Answer | None:
+        id = f"{call.id}:{kind}-{key}" + (f"-{call.runs}" if call.runs != call.node else "")
         payload = to_plain(pause.payload)
         return self._log.ask(Pending(id, kind, pause.reason, call.id, payload=payload, by=by))
 
@@ -152,10 +144,6 @@ class Calls:
             name=call.runs,
             read=lambda: self._flow.input_of(call, self._live.progress),
         )
-
-
-async def _consult(middleware: m.Middleware, hook: str, *arguments: Any) -> Any:
-    return await concurrency.call(getattr(middleware, hook), *arguments)
 
 
 def _emptied(decided: m.Replace | m.Goto) -> m.Outcome:

@@ -18,7 +18,7 @@ from eventstore.runs.progress import OpenNode
 from eventstore.runs.state import Run, RunStatus
 from eventstore.tasks.spawning import TaskSpec
 
-from ..tools.context import RunContext
+from ..running.context import RunContext
 from .delegated import Interrupted, TaskNotCompleted
 from .effects import Effect, Effects, StepRefused, fingerprint, rekeyed
 from .values import PLAIN, Codec, copy

@@ -1,7 +1,6 @@
 """Work that nodes hand to others: waiting for their tasks, and stopping what is given up."""
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -9,21 +8,20 @@ import anyio
 from msgspec.structs import replace
 
 from eventstore import reading
-from eventstore.core import Core, Unit
+from eventstore.core import Core
 from eventstore.driving import Work
 from eventstore.errors import Error, InvalidValue, Refused
 from eventstore.runs import control
-from eventstore.runs import events as e
 from eventstore.runs import fold as runs
 from eventstore.runs.graph_events import call_of
 from eventstore.runs.state import Run
 from eventstore.store import HeadQuery
-from eventstore.tasks import control as task_control
 from eventstore.tasks import fold as tasks
 from eventstore.tasks import queries
 from eventstore.tasks.fold import TASK, Task
 from eventstore.tasks.spawning import TaskSpec, spawn
 
+from ..running.children import roll_up
 from ..running.outages import persist
 from ..running.session import Session
 
@@ -84,8 +82,7 @@ class Delegated:
                 work = partial(_stop, session.core, recorder.run, set(call_ids), awaited)
                 stopped = await self._persist(work)
         for child in stopped:
-            if child.id not in recorder.children_ended:
-                recorder.add(e.ChildEnded(child.id, child.usage, child.cost))
+            roll_up(recorder, child)
 
     async def _watch(self) -> None:
         session, delay = self._session, _FIRST_POLL
@@ -133,21 +130,14 @@ async def _stop(core: Core, run: Run, call_ids: set[str], awaited: set[str]) -> 
         found = await reading.listing(core, entity, query, None)
         return [one.id for one in found if call_of(one.id.removeprefix(run.id), call_ids)]
 
-    async def stop_run(unit: Unit, run_id: str) -> Run:
-        draft = await control.lock(unit, run_id)
-        if draft.state.active:
-            await control.stop(unit, draft, _REASON, at_once=True)
-        return draft.state
-
     for task_id in await active(TASK, tasks.TRANSITIONS):
-        with suppress(Refused):  # It ended a moment ago.
-            await core.change(partial(task_control.cancel, task_id=task_id, reason=_REASON))
+        await control.stop_task(core, task_id, _REASON, at_once=False)
     stopped = []
     running = await active(runs.RUN, runs.TRANSITIONS)
     for run_id in sorted(awaited.difference(running)):
         if (draft := await reading.load(core, runs.RUN, run_id)).version:
             stopped.append(draft.state)
     for run_id in running:
-        stopped.append(await core.change(partial(stop_run, run_id=run_id)))
+        stopped.append(await control.stop_run(core, run_id, _REASON, at_once=True))
         await control.stop_descendants(core, stopped[-1], at_once=False)
     return stopped

@@ -19,11 +19,11 @@ from eventstore.runs.progress import OpenNode, Progress
 from eventstore.runs.state import Run
 
 from ..failures import describe
+from .edges import WIDTH
 from .flow import Flow, FlowSettings
 from .item_results import ItemResult, results_of
 from .item_work import Work, worker
 from .nodes import ReduceFailed, check_seconds
-from .routing import WIDTH
 from .values import PLAIN, Codec, declared
 
 Policy = Literal["fail_fast", "collect_all", "best_effort", "quorum"]

@@ -13,6 +13,7 @@ from eventstore.runs.progress import OpenNode, Progress
 from eventstore.runs.state import Run
 
 from ..middleware.hooks import Middleware
+from ..middleware.stack import check_middleware
 from ..replay.replaying import Tape
 from ..running.limits import Limits
 from ..running.runnable import Runnable, Settings
@@ -40,7 +41,7 @@ class Flow(Runnable):
     def __init__(self, name: str, **settings: Unpack[FlowSettings]) -> None:
         own: dict[str, Any] = dict(settings)
         limits = own.pop("limits", None) or Limits(model_calls=None, tool_calls=None)
-        self.middleware: tuple[Middleware, ...] = tuple(own.pop("middleware", ()))
+        self.middleware = check_middleware(own.pop("middleware", ()))
         self.max_concurrency = check_count("max_concurrency", own.pop("max_concurrency", 64), 1)
         self.nodes: dict[str, Node] = {}
         super().__init__(name, limits, **own)
@@ -55,8 +56,7 @@ class Flow(Runnable):
 
     @property
     def children(self) -> tuple[Runnable, ...]:
-        """The agents and graphs that are its nodes."""
-        return tuple({child: None for node in self.nodes.values() for child in node.children})
+        return tuple(dict.fromkeys(one for node in self.nodes.values() for one in node.children))
 
     def mermaid(self) -> str:
         return drawing.mermaid(self.shape)

@@ -21,10 +21,10 @@ from eventstore.runs.state import Run, RunStatus
 
 from ..running.runnable import Runnable
 from . import merging
+from .edges import Router, Routes
 from .flow import Flow, FlowSettings
 from .nesting import Nested, Picker, Placer
 from .nodes import Command, Node, NodeOptions, Targets, names
-from .routing import Router, Routes
 from .state import Reducer, StateType
 from .values import copy
 

@@ -10,7 +10,8 @@ import msgspec
 
 from eventstore.errors import InvalidValue, UsageError
 
-from .values import PLAIN, Codec, Lent, PydanticCodec, complaint, declared
+from ..shapes import complaint
+from .values import PLAIN, Codec, Lent, PydanticCodec, declared
 
 Reducer = Callable[[Any, Any], Any]
 
@@ -46,7 +47,7 @@ class StateType:
         """Some keys, or a whole state, as JSON."""
         if not self._is_dict and isinstance(values, self.kind):
             values = {key: getattr(values, key) for key in self.fields}
-        if not isinstance(values, (dict, Mapping)):
+        if not isinstance(values, (dict, Mapping)):  # A dict is far quicker to tell.
             raise InvalidValue(f"{what} must be a dict of the state's keys, not {_a(values)}.")
         codecs = self._updates if as_update else {}
         return {

@@ -85,7 +85,7 @@ class PydanticCodec(Codec):
         try:
             return self._adapters[id(kind)].validate_python(data, strict=False)
         except ValueError as error:
-            raise ValueError(complaint(error)) from None
+            raise ValueError(shapes.complaint(error)) from None
 
     def _dump(self, value: Any) -> Any:
         adapter = self._adapters[id(self.types[0])]
@@ -140,16 +140,6 @@ class Lent(dict[str, Any]):
         for key in self:
             self.get(key)
         return self
-
-
-def complaint(error: Exception) -> str:
-    """Pydantic's own text would quote the input, and add a link."""
-    if not hasattr(error, "errors"):
-        return str(error)
-    return "; ".join(
-        f"{'.'.join(map(str, one['loc']))}: {one['msg']}".removeprefix(": ")
-        for one in error.errors()
-    )
 
 
 def declared(function: Callable[..., Any], place: int | None) -> Any:

@@ -1,21 +1,15 @@
-"""Middleware: hooks around model calls, tool calls and graph nodes, with one vocabulary.
+"""Middleware: hooks around model calls, tool calls and graph nodes, with one vocabulary."""
 
-`before` hooks run first to last and `after` hooks last to first. The first outcome other than
-Continue ends the stage, except that a Replace after a call is handed on to the hooks still to run.
-"""
-
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from eventstore.codec import to_plain
 from eventstore.errors import UsageError
 from eventstore.messages import Message, Setup
 from eventstore.runs import events as e
 from eventstore.runs.graph_events import NodeOutcome
-from eventstore.runs.pending import Answer, Approve, Deny, Result
 from eventstore.runs.state import Run
 
 from ..models.model import Model
@@ -23,7 +17,6 @@ from ..models.model import Model
 if TYPE_CHECKING:
     from ..tools.tool import Tool
 
-R = TypeVar("R")
 ModelOutcome = e.ModelReplied | e.ModelFailed
 ToolOutcome = e.ToolReturned | e.ToolFailed
 
@@ -156,102 +149,3 @@ class Middleware:
 
 
 Decision = Outcome | None | Awaitable[Outcome | None]
-Consult = Callable[..., Awaitable[Outcome | None]]
-"""Asks one middleware: (middleware, name of the hook, call, and for `after` the result)."""
-
-
-def stack_of(given: Iterable[Middleware]) -> tuple[Middleware, ...]:
-    stack = tuple(given) if isinstance(given, Iterable) else (None,)
-    if not all(isinstance(one, Middleware) for one in stack):
-        raise UsageError(
-            "`middleware` takes a list of es.Middleware objects, as in [es.Retries()]."
-        )
-    return stack
-
-
-class Verdict(NamedTuple):
-    by: str
-    outcome: Outcome | Deny
-
-
-async def before(
-    stack: Sequence[Middleware],
-    hook: str,
-    call: Call,
-    consult: Consult,
-    ask: Callable[[str, Pause], Answer | None],
-) -> Verdict | None:
-    """The verdict is a Pause only while nobody has answered it."""
-    for one in stack:
-        outcome: Any = await consult(one, hook, call)
-        if isinstance(outcome, Pause):
-            match ask(one.name, outcome):
-                case Approve():
-                    continue
-                case Result(value):
-                    outcome = Replace(value)
-                case Deny() as denial:
-                    outcome = denial
-        if not (outcome is None or isinstance(outcome, Continue)):
-            return Verdict(one.name, outcome)
-    return None
-
-
-async def after(
-    stack: Sequence[Middleware],
-    hook: str,
-    call: Call,
-    consult: Consult,
-    result: R,
-    replaced: Callable[[Any], R],
-) -> list[Verdict]:
-    """Any replacements, and then at most one other verdict."""
-    verdicts = []
-    for one in reversed(stack):
-        outcome = await consult(one, hook, call, result)
-        if outcome is None or isinstance(outcome, Continue):
-            continue
-        verdicts.append(Verdict(one.name, outcome))
-        if not isinstance(outcome, Replace):
-            break
-        result = replaced(outcome.value)
-    return verdicts
-
-
-def as_fields(verdict: Verdict, hook: str) -> dict[str, Any]:
-    """What an Intervened event says of a verdict."""
-    fields: dict[str, Any] = {"stage": hook.partition("_")[0], "by": verdict.by}
-    match verdict.outcome:
-        case Retry() if fields["stage"] == "after":
-            return fields | {"outcome": "retry"}
-        case Replace(value):
-            return fields | {"outcome": "replace", "value": to_plain(value)}
-        case Fallback(to, _, reason):
-            target = to.info.label if hasattr(to, "info") else getattr(to, "name", to)
-            return fields | {"outcome": "fallback", "target": target, "reason": reason}
-        case Stop(output):
-            return fields | {"outcome": "stop", "value": to_plain(output)}
-        case Goto(node, output):
-            return fields | {"outcome": "goto", "target": node, "value": to_plain(output)}
-        case Defer(kind, input) if not hook.endswith("model"):
-            return fields | {"outcome": "defer", "target": kind, "value": to_plain(input)}
-    raise misplaced(verdict, hook)
-
-
-def from_event(event: e.Intervened) -> Outcome:
-    outcomes: dict[str, Outcome] = {
-        "retry": Retry(),
-        "replace": Replace(event.value),
-        "fallback": Fallback(event.target, reason=event.reason),
-        "stop": Stop(event.value),
-        "goto": Goto(event.target, event.value),
-        "defer": Defer(event.target, event.value),
-    }
-    return outcomes[event.outcome]
-
-
-def misplaced(verdict: Verdict, hook: str) -> UsageError:
-    return UsageError(
-        f"{verdict.by}.{hook} gave {type(verdict.outcome).__name__}, which has no meaning there. "
-        "See the table of outcomes in the manual."
-    )

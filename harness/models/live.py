@@ -87,13 +87,12 @@ class LiveModels:
                 outcome = e.ModelReplied(
                     call.id, reply, done.usage, done.cost, done.continues, label
                 )
-        if outcome is None and self._recorder.run.cancelling is None:
-            failure = e.Failure("timeout", f"The model took more than {call.timeout} s.")
-            return self.interrupted(call.id, call.setup, failure)
         if outcome is None:
-            return self.interrupted(
-                call.id, call.setup, e.Failure("interrupted", "The run was cancelled.")
-            )
+            if self._recorder.run.cancelling is None:
+                failure = e.Failure("timeout", f"The model took more than {call.timeout} s.")
+            else:
+                failure = e.Failure("interrupted", "The run was cancelled.")
+            return self.interrupted(call.id, call.setup, failure)
         self._spending.settle(outcome)
         return outcome
 

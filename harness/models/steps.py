@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,40 +14,25 @@ from eventstore.runs.pending import Answer, Deny, Pending
 from eventstore.runs.state import view
 from eventstore.usage import Cost, Usage
 
-from ..agents.effects import Effects
+from ..agents.world import Parts
 from ..middleware import hooks as m
-from ..running.log import Log
-from ..tools.checks import pause_keys
-from ..tools.tool import Tool
+from ..middleware.stack import Verdict, as_fields, misplaced
 from .channels import with_ids
 from .model import Model
 from .requests import Request, RollingDigest
-
-if TYPE_CHECKING:
-    from ..agents.agent import Agent
 
 _FREE = Cost(Decimal(0), "override")
 
 
 class ModelSteps:
-    def __init__(
-        self,
-        agent: "Agent",
-        log: Log,
-        effects: Effects,
-        tools: dict[str, Tool],
-        hidden: dict[str, str],
-    ) -> None:
-        self._agent = agent
-        self._log = log
-        self._effects = effects
+    def __init__(self, parts: Parts) -> None:
+        self._agent, self._log, self._world, self._stack, tools, hidden = parts
         self._schemas = tuple(tool.schema for tool in tools.values())
         self._hidden = hidden or None
         self._setups: dict[int, tuple[Model, e.SetupChanged]] = {}
         self._needs = frozenset(n for tool in tools.values() for n in ("tools", *tool.policy.needs))
-        self._stack = pause_keys(agent.middleware)
         self._digest = RollingDigest()
-        self._model = agent.model
+        self._model = self._agent.model
         self._tried: tuple[Model, ...] = ()
         self._take_up_detours()
 
@@ -65,14 +50,14 @@ class ModelSteps:
         log = self._log
         if excess := self._agent.limits.excess("model_calls", log.run.model_calls + 1):
             return await log.fail(excess)
-        await self._effects.trim_context()
+        await self._world.trim_context()
         if self._agent.context and not await log.may_go_on():  # A summariser may have paused.
             return None
         call = Request(
             id=f"m{log.run.model_calls + 1}",
-            run=view(log.draft) if self._stack else log.run,
+            run=view(log.draft) if self._agent.middleware else log.run,
             attempt=len(self._tried) + 1,
-            deps=self._effects.deps,
+            deps=self._world.deps,
             model=self._model,
             setup=self._setup(self._model).setup,
             messages=log.transcript.context,
@@ -83,19 +68,12 @@ class ModelSteps:
             tool_needs=self._needs,
         )
         intents: list[e.RunEvent] = []
-        for key, one in self._stack.items():
-            ask = partial(self._ask, f"{call.id}:{key}")
-            verdict = await m.before([one], "before_model", call, self._effects.consult, ask)
-            if verdict is None:
-                continue
-            if not isinstance(verdict.outcome, m.Fallback):
+        if self._agent.middleware:
+            ask, divert = partial(self._ask, call), partial(self._divert, call, intents)
+            if verdict := await self._stack.before("before_model", call, ask, divert):
                 return await self._instead(call, verdict, intents)
-            # The later hooks are still asked, so that a change of model passes none of them by.
-            intents.append(_intervention(call, "before_model", verdict))
-            call.model = verdict.outcome.to
-            call.setup = self._setup(call.model).setup
         call.was_sent = True
-        outcome = await self._effects.call_model(call, [*intents, *self._request(call)])
+        outcome = await self._world.call_model(call, [*intents, *self._request(call)])
         if isinstance(outcome, e.ModelFailed) and outcome.error.kind in e.INTERRUPTIONS:
             self._begin_turn()
             log.add(outcome)
@@ -103,11 +81,18 @@ class ModelSteps:
             await self._after(call, outcome)
         return None
 
-    def _ask(self, id: str, by: str, pause: m.Pause) -> Answer | None:
-        payload = to_plain(pause.payload)
+    def _ask(self, call: Request, key: str, by: str, pause: m.Pause) -> Answer | None:
+        id, payload = f"{call.id}:{key}", to_plain(pause.payload)
         return self._log.ask(Pending(id, "approval", pause.reason, payload=payload, by=by))
 
-    async def _instead(self, call: Request, verdict: m.Verdict, earlier: list[e.RunEvent]) -> None:
+    def _divert(self, call: Request, intents: list[e.RunEvent], verdict: Verdict) -> None:
+        """The later hooks see the new model, so that a change of model passes none of them by."""
+        assert isinstance(verdict.outcome, m.Fallback)
+        intents.append(_intervention(call, "before_model", verdict))
+        call.model = verdict.outcome.to
+        call.setup = self._setup(call.model).setup
+
+    async def _instead(self, call: Request, verdict: Verdict, earlier: list[e.RunEvent]) -> None:
         """The model is not called."""
         log = self._log
         match verdict.outcome:
@@ -129,13 +114,13 @@ class ModelSteps:
                 facts = (*earlier, event, *self._request(call), *text, replied)
                 # A check on replies must see a cached one too.
                 check = partial(self._verdicts, call, replied)
-                await self._act(call, replied, await self._effects.add_checked(facts, check))
+                await self._act(call, replied, await self._world.add_checked(facts, check))
             case _:
-                raise m.misplaced(verdict, "before_model")
+                raise misplaced(verdict, "before_model")
 
     async def _after(self, call: Request, outcome: m.ModelOutcome) -> None:
         try:
-            verdicts = await self._verdicts(call, outcome) if self._stack else []
+            verdicts = await self._verdicts(call, outcome) if self._agent.middleware else []
         except BaseException:
             outcome = _void(outcome)
             raise
@@ -146,14 +131,13 @@ class ModelSteps:
             self._log.add(outcome)  # With the verdicts, so no commit has one without the other.
         await self._act(call, outcome, verdicts)
 
-    async def _verdicts(self, call: Request, outcome: m.ModelOutcome) -> list[m.Verdict]:
+    async def _verdicts(self, call: Request, outcome: m.ModelOutcome) -> list[Verdict]:
         def replaced(value: Any) -> m.ModelOutcome:
             return e.ModelReplied(call.id, _reply(value, call.id), outcome.usage, outcome.cost)
 
-        stack, consult = self._agent.middleware, self._effects.consult
-        return await m.after(stack, "after_model", call, consult, outcome, replaced)
+        return await self._stack.after("after_model", call, outcome, replaced)
 
-    async def _act(self, call: Request, outcome: m.ModelOutcome, verdicts: list[m.Verdict]) -> None:
+    async def _act(self, call: Request, outcome: m.ModelOutcome, verdicts: list[Verdict]) -> None:
         log = self._log
         for verdict in verdicts:
             if isinstance(pause := verdict.outcome, m.Pause):
@@ -165,7 +149,7 @@ class ModelSteps:
         match verdicts[-1].outcome if verdicts else None:
             case m.Retry(delay):
                 self._model, self._tried = call.model, (*self._tried, call.model)
-                await self._effects.sleep(delay)
+                await self._world.sleep(delay)
             case m.Fallback(model):
                 self._model, self._tried = model, (*self._tried, call.model)
             case None if isinstance(outcome, e.ModelFailed):
@@ -196,8 +180,8 @@ class ModelSteps:
         return self._setups[id(model)][1]
 
 
-def _intervention(call: m.ModelCall, hook: str, verdict: m.Verdict) -> e.ModelIntervened:
-    fields = m.as_fields(verdict, hook)
+def _intervention(call: m.ModelCall, hook: str, verdict: Verdict) -> e.ModelIntervened:
+    fields = as_fields(verdict, hook)
     if isinstance(verdict.outcome, m.Replace):
         fields |= {"value": None, "reply": _reply(verdict.outcome.value, call.id)}
     elif isinstance(verdict.outcome, m.Fallback):

@@ -13,7 +13,6 @@ from eventstore.limits import check_name
 
 from ..agents.agent import Agent
 from ..graphs.flow import Flow
-from ..running.runnable import Runnable
 from . import components
 from .snapshot import Component, Problem, RegistrySnapshot
 
@@ -144,11 +143,7 @@ def _of_edges(id: str, graph: Flow) -> Iterator[Problem]:
 
 def _of_tools(id: str, agent: Agent) -> Iterator[Problem]:
     """Lists of tools go by name and pass down to sub-agents, so they are checked against those."""
-    below: list[Runnable] = [agent]
-    for one in below:
-        children = one.subagents if isinstance(one, Agent) else getattr(one, "children", ())
-        below += [child for child in children if child not in below]
-    family = [one for one in below if isinstance(one, Agent)]
+    family = [one for one in agent.family() if isinstance(one, Agent)]
     names = [name for one in family for name in one.tools]
     how, _, target = agent.unknown_tool.partition(":")
     if how == "rewrite" and target not in agent.tools:

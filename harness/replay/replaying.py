@@ -1,4 +1,4 @@
-"""Today's code against a record: the same loop, with its effects answered from the journal.
+"""Today's code against a record: the same loop, in a world that answers from the journal.
 
 The record is split into lines: the run's own, and one for each call that goes on beside others.
 Within a line the order is fixed, and each decision is compared with the next event in it. So the
@@ -22,8 +22,8 @@ from eventstore.runs.fold import RUN
 from eventstore.runs.history import history
 from eventstore.runs.state import RunDraft
 
-from .. import concurrency
 from ..middleware.hooks import Call, Middleware, Outcome, Pause
+from ..middleware.stack import call_hook
 from ..running.log import Log
 from .divergence import Divergence, compare
 
@@ -144,7 +144,7 @@ class Tape(Log):
     ) -> Outcome | None:
         """Ask middleware again. For one that is not replayable, `recorded` reads what it did."""
         if middleware.replayable:
-            return await concurrency.call(getattr(middleware, hook), call, *result)  # type: ignore[no-any-return]
+            return await call_hook(middleware, hook, call, *result)
         stage = hook.partition("_")[0]
         for record in self._lines.get(line, ()):
             match event := record.event:

@@ -68,10 +68,12 @@ class Commit:
         accounts = self._run.accounts if self._charges or self._admit else ()
         heads = await unit.heads(base.stream, *ledger.streams(accounts))
         head = heads[base.stream]
-        ready = self._with_facts if head == base else None  # It spares encoding the facts again.
-        self.stored = draft = (
-            ready.copy() if ready else Draft(RUN, base.tenant, base.stream, head, core.redactor)
-        )
+        facts: Sequence[Fact]
+        if self._with_facts and head == base:  # This spares encoding the facts again.
+            draft, facts = self._with_facts.copy(), ()
+        else:
+            draft, facts = Draft(RUN, base.tenant, base.stream, head, core.redactor), self._facts
+        self.stored = draft
         rows = await self._rows_after(unit, head)
         ours = {row.hash for row in self._sent.rows} if self._sent else set()
         others = to_records(
@@ -94,7 +96,7 @@ class Commit:
         if self.lost:
             return
         draft.due = self._due if was_ours else draft.due
-        for event, before in () if ready else self._facts:
+        for event, before in facts:
             draft.add(draft.entity.decide(draft.state, event), before)
         self.accepted = not others and not (books and self._admit and not self._admit(books))
         for intent in self._intents if self.accepted else ():

@@ -104,9 +104,10 @@ class Recorder(Log):
             if intents and self._overruled:
                 self._overruled = False
                 return False
-            deltas = self._deltas.waiting and self._deltas.take()
-            if deltas and self.run.status is RunStatus.RUNNING:  # Else another owner has ended it.
-                self._stage(deltas)
+            if self._deltas.waiting:
+                deltas = self._deltas.take()
+                if self.run.status is RunStatus.RUNNING:  # Else another owner has ended it.
+                    self._stage(deltas)
             if not (intents or self.charges or self.draft.changed or self._stale or look):
                 return True
             commit = Commit(self.core, self.draft, self._facts, intents, self.charges, admit)

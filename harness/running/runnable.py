@@ -80,6 +80,18 @@ class Runnable(ABC):
     async def check(self) -> None:
         """Raise what would stop any run, such as a missing API key, before one is recorded."""
 
+    @property
+    def children(self) -> tuple["Runnable", ...]:
+        """The agents and graphs that its tools or nodes are known to run."""
+        return ()
+
+    def family(self) -> list["Runnable"]:
+        """Itself and all below it, each once, the nearest first."""
+        family = [self]
+        for one in family:
+            family += [child for child in one.children if child not in family]
+        return family
+
     def typed(self, output: Any) -> Any:
         return output
 

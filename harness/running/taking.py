@@ -146,8 +146,12 @@ def _is_small(event: e.RunStarted) -> bool:
         return False
 
 
+def process_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
 def _owner(runnable: "Runnable") -> Owner:
-    return Owner(f"{socket.gethostname()}:{os.getpid()}", runnable.lease)
+    return Owner(process_name(), runnable.lease)
 
 
 def own_core(journal: AnyJournal) -> Core:

@@ -4,10 +4,9 @@ A call that was in flight at a crash must be safe to repeat. Then come middlewar
 the tool, its arguments, its paths, and last of all approval, which so binds to what will run.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,34 +17,15 @@ from eventstore.runs.pending import Answer, Approve, Deny, Pending, PendingKind,
 from eventstore.runs.state import view
 from eventstore.runs.transcript import OpenCall
 
-from ..agents.effects import Effects, ReadyCall
+from ..agents.world import Parts, ReadyCall
 from ..middleware import hooks as m
-from ..running.log import Log
+from ..middleware.stack import ATTEMPTS, Verdict, as_fields
 from . import arguments
-from .tool import Tool
-
-if TYPE_CHECKING:
-    from ..agents.agent import Agent
-
-ATTEMPTS = 100
-"""The most starts, and the most repairs, of one call, whatever middleware says."""
 
 
 class ToolChecks:
-    def __init__(
-        self,
-        agent: "Agent",
-        log: Log,
-        effects: Effects,
-        tools: dict[str, Tool],
-        hidden: dict[str, str],
-    ) -> None:
-        self._agent = agent
-        self._log = log
-        self._effects = effects
-        self._tools = tools
-        self._hidden = hidden
-        self._stack = pause_keys(agent.middleware)
+    def __init__(self, parts: Parts) -> None:
+        self._agent, self._log, self._world, self._stack, self._tools, self._hidden = parts
 
     async def prepare(self, call: OpenCall) -> ReadyCall | None:
         """If the call is not ready, it now has its outcome or is waiting for an answer."""
@@ -58,7 +38,7 @@ class ToolChecks:
         ready = await self._resolve(call, use) if use else None
         if not ready:
             return None
-        if failure := self._effects.obstacle(call, ready):
+        if failure := self._world.obstacle(call, ready):
             self._fail(call, failure)
             return None
         if call.name in call.tried and not ready.tool.policy.repeatable:
@@ -75,9 +55,9 @@ class ToolChecks:
         tool = self._tools.get(call.name)
         return m.ToolUse(
             id=call.id,
-            run=view(self._log.draft) if self._stack else self._log.run,
+            run=view(self._log.draft) if self._agent.middleware else self._log.run,
             attempt=call.retries + 1,
-            deps=self._effects.deps,
+            deps=self._world.deps,
             timeout=tool.policy.timeout if tool else None,
             name=call.name,
             arguments=call.arguments,
@@ -87,8 +67,11 @@ class ToolChecks:
     async def _through_middleware(self, call: OpenCall) -> m.ToolUse | None:
         """After a repair the hooks run again, so that none is passed by."""
         for _ in range(ATTEMPTS):
-            use = self.use(call)
-            verdict = await self._before(call, use) or self._rewrite(call)
+            use, verdict = self.use(call), None
+            if self._agent.middleware:
+                verdict = await self._stack.before("before_tool", use, partial(self._ask, call))
+            if use.tool is None:
+                verdict = verdict or self._rewrite()
             if verdict is None:
                 return use
             if isinstance(verdict.outcome, Deny):
@@ -100,21 +83,14 @@ class ToolChecks:
         self._fail(call, e.Failure("not_found", "Middleware redirected it without end."))
         return None
 
-    async def _before(self, call: OpenCall, use: m.ToolUse) -> m.Verdict | None:
-        for key, one in self._stack.items():
-            ask = partial(self._ask, call, key)
-            if verdict := await m.before([one], "before_tool", use, self._effects.consult, ask):
-                return verdict
-        return None
-
     def _ask(self, call: OpenCall, key: str, by: str, pause: m.Pause) -> Answer | None:
         pending = _pending(call, key, "approval", pause.reason)
         return self._log.ask(replace(pending, payload=to_plain(pause.payload), by=by))
 
-    def _rewrite(self, call: OpenCall) -> m.Verdict | None:
+    def _rewrite(self) -> Verdict | None:
         how, _, target = self._on_unknown.partition(":")
-        if call.name not in self._tools and how == "rewrite" and target in self._tools:
-            return m.Verdict("unknown_tool", m.Fallback(target))
+        if how == "rewrite" and target in self._tools:
+            return Verdict("unknown_tool", m.Fallback(target))
         return None
 
     async def _resolve(self, call: OpenCall, use: m.ToolUse) -> ReadyCall | None:
@@ -160,19 +136,8 @@ class ToolChecks:
         self._log.add(e.ToolFailed(call.id, failure))
 
 
-def pause_keys(stack: Sequence[m.Middleware]) -> dict[str, m.Middleware]:
-    """Each by a name of its own, so that the answer to one's pause is never taken for another's."""
-    keyed: dict[str, m.Middleware] = {}
-    for one in stack:
-        key = one.name
-        while key in keyed or key in ("approval", "review"):
-            key += "+"
-        keyed[key] = one
-    return keyed
-
-
-def intervention(call: OpenCall, hook: str, verdict: m.Verdict) -> e.ToolIntervened:
-    fields = m.as_fields(verdict, hook)
+def intervention(call: OpenCall, hook: str, verdict: Verdict) -> e.ToolIntervened:
+    fields = as_fields(verdict, hook)
     match verdict.outcome:
         case m.Fallback(_, given) if given is not None:
             fields["arguments"] = as_text(given)

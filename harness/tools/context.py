@@ -1,84 +1,20 @@
-"""What a tool can know of its run, and ask of it."""
+"""What a tool's context has beyond a node's."""
 
-from collections.abc import Callable, Mapping
-from hashlib import sha256
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING
 
-from eventstore.codec import dumps
-from eventstore.errors import InvalidValue, UsageError
-from eventstore.journal import AsyncJournal
-from eventstore.limits import check_name
+from eventstore.errors import UsageError
 from eventstore.runs import events as e
-from eventstore.runs.state import Run
 from eventstore.secrets.redactor import SHORTEST_VALUE
 
+from ..running.context import RunContext
 from . import workspace
 from .policy import ToolPolicy
 from .transactions import ToolTransaction
 
 if TYPE_CHECKING:
-    from ..running.runnable import Runnable, RunOptions
     from ..running.session import Session
-
-
-class RunContext:
-    """What tools and graph nodes both get."""
-
-    def __init__(self, session: "Session", call_id: str) -> None:
-        run = session.recorder.run
-        self.run_id, self.root_id, self.parent_id = run.id, run.root_id, run.parent_id
-        self.thread_id, self.depth, self.tenant = run.thread_id, run.depth, session.core.tenant
-        self.metadata = run.metadata
-        self.deps: Any = session.deps
-        """What the application passed to `run`. It is never stored."""
-        self.workspace = session.workspace
-        self._session = session
-        self._call_id = call_id
-        self._relay = session.recorder.relay
-
-    @property
-    def idempotency_key(self) -> str:
-        """The same for every try of this call, and for no other call."""
-        started = self._session.recorder.run.started_at  # Another database may have the same id.
-        return sha256(dumps((self.tenant, self.run_id, started, self._call_id))).hexdigest()[:32]
-
-    @property
-    def journal(self) -> AsyncJournal:
-        """Scoped as the run is."""
-        return AsyncJournal(self._session.core, owns_store=False)
-
-    def label(self, **labels: str | int) -> None:
-        """Label the run, so that `runs.list(labels=...)` finds it."""
-        event = e.Labelled({key: check_name("label", str(value)) for key, value in labels.items()})
-        self._relay.call(self._session.recorder.add, event)
-
-    async def run(
-        self, child: "Runnable", input: Any, *, key: str = "", **options: Unpack["RunOptions"]
-    ) -> Run:
-        """Run a sub-agent or subgraph to its end. If it pauses, this run does too.
-
-        The caller then runs again from its top and finds the same child, so it must be safe to
-        repeat. `key` tells apart several children of one call.
-        """
-        if "/" in key:
-            raise InvalidValue(f"A child's key cannot have a slash, as {key!r} does.")
-        return await self._session.run_child(child, input, self._child_name(key), options)
-
-    def _child_name(self, key: str) -> str:
-        return f"{self._call_id}.{key}" if key else self._call_id
-
-
-class Caller(NamedTuple):
-    """The harness's own view of a context, which is no part of what tools and nodes see."""
-
-    session: "Session"
-    call_id: str
-    child_name: Callable[[str], str]
-
-
-def caller_of(ctx: RunContext) -> Caller:
-    return Caller(ctx._session, ctx._call_id, ctx._child_name)
 
 
 class ToolContext(RunContext):

@@ -16,7 +16,7 @@ from eventstore.runs import events as e
 from eventstore.runs.state import Run
 from eventstore.runs.transcript import OpenCall
 
-from ..agents.effects import ReadyCall
+from ..agents.world import ReadyCall
 from ..failures import describe, is_failure
 from ..middleware.hooks import ToolOutcome
 from ..running import deferring

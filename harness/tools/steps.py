@@ -1,6 +1,8 @@
 """The tool calls of one reply: each is checked, and those that pass run side by side."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from msgspec.structs import replace
 
 from eventstore.codec import to_plain
 from eventstore.messages import as_text
@@ -9,37 +11,24 @@ from eventstore.runs.pending import Pending
 from eventstore.runs.state import RunStatus
 from eventstore.runs.transcript import OpenCall
 
-from ..agents.effects import Effects, ReadyCall
+from ..agents.world import Parts, ReadyCall
 from ..concurrency import task_group
 from ..middleware import hooks as m
-from ..running.log import Log
-from .checks import ATTEMPTS, ToolChecks, intervention
+from ..middleware.stack import ATTEMPTS, Verdict
+from .checks import ToolChecks, intervention
 from .policy import RETRIED
-from .tool import Tool
-
-if TYPE_CHECKING:
-    from ..agents.agent import Agent
 
 
 class ToolSteps:
-    def __init__(
-        self,
-        agent: "Agent",
-        log: Log,
-        effects: Effects,
-        tools: dict[str, Tool],
-        hidden: dict[str, str],
-    ) -> None:
-        self._agent = agent
-        self._log = log
-        self._effects = effects
+    def __init__(self, parts: Parts) -> None:
+        self._agent, self._log, self._world, self._stack, *_ = parts
         self._running = 0
-        self._checks = ToolChecks(agent, log, effects, tools, hidden)
+        self._checks = ToolChecks(parts)
 
     async def call(self, calls: list[OpenCall]) -> None:
         log = self._log
         for call in calls:
-            if not call.deferred and (failure := self._effects.obstacle(call, None)):
+            if not call.deferred and (failure := self._world.obstacle(call, None)):
                 log.add(e.ToolFailed(call.id, failure))
         calls = [call for call in calls if call.result is None]
         unblocked = [call for call in calls if not log.is_waiting(call.id)]
@@ -48,8 +37,8 @@ class ToolSteps:
         ready = []
         for call in unblocked:
             if call.deferred:
-                if outcome := await self._effects.await_task(call):
-                    self._effects.record(outcome)
+                if outcome := await self._world.await_task(call):
+                    self._world.record(outcome)
             elif one := await self._checks.prepare(call):
                 ready.append(one)
             if log.transcript.stop or log.run.status is not RunStatus.RUNNING:
@@ -58,7 +47,7 @@ class ToolSteps:
 
     async def check_again(self) -> None:
         """Ask the hooks about results that are recorded already. No success is made again."""
-        unchecked = self._effects.unchecked
+        unchecked = self._world.unchecked
         while unchecked:
             verdicts = await self._verdicts(*unchecked[0])
             call, outcome = unchecked.pop(0)
@@ -70,10 +59,10 @@ class ToolSteps:
         if excess := self._agent.limits.excess("tool_calls", needed):
             return await log.fail(excess)
         intents = [e.ToolStarted(one.call.id, one.tool.name, one.call.starts > 0) for one in ready]
-        if not await self._effects.begin_tools(ready, intents):
+        if not await self._world.begin_tools(ready, intents):
             return None
         self._running = len(ready)
-        async with self._effects.tools_running():
+        async with self._world.tools_running():
             if len(ready) == 1:
                 await self._call(ready[0])
             else:
@@ -85,11 +74,11 @@ class ToolSteps:
         return None
 
     async def _call(self, ready: ReadyCall) -> None:
-        outcome = await self._effects.call_tool(ready)
+        outcome = await self._world.call_tool(ready)
         delay = await self._after(ready, outcome) if outcome else 0
         self._running -= 1
         if delay:
-            await self._effects.sleep(delay)
+            await self._world.sleep(delay)
         elif self._running:  # A result does not wait for the slower calls beside it.
             await self._log.commit()
 
@@ -99,29 +88,19 @@ class ToolSteps:
         try:
             verdicts = _retry_by_policy(ready, outcome) or await self._verdicts(call, outcome)
         except BaseException:
-            self._effects.unchecked.append((call, outcome))
+            self._world.unchecked.append((call, outcome))
             raise
         finally:
-            may_repeat = self._effects.record(outcome)
+            may_repeat = self._world.record(outcome)
         return self._act(call, verdicts, may_repeat)
 
-    def _act(self, call: OpenCall, verdicts: list[m.Verdict], may_repeat: bool) -> float:
+    def _act(self, call: OpenCall, verdicts: list[Verdict], may_repeat: bool) -> float:
         delay = 0.0
         for verdict in verdicts:
             match verdict.outcome:
                 case m.Pause(reason, payload):
-                    id = f"{call.id}:review"
-                    self._log.ask(
-                        Pending(
-                            id,
-                            "review",
-                            reason,
-                            call.id,
-                            call.name,
-                            payload=to_plain(payload),
-                            by=verdict.by,
-                        )
-                    )
+                    review = Pending(f"{call.id}:review", "review", reason, call.id, call.name)
+                    self._log.ask(replace(review, payload=to_plain(payload), by=verdict.by))
                 case m.Retry() | m.Fallback() | m.Defer() if (
                     not may_repeat or call.starts >= ATTEMPTS
                 ):
@@ -131,21 +110,20 @@ class ToolSteps:
                     delay = getattr(verdict.outcome, "delay", 0)
         return delay
 
-    async def _verdicts(self, call: OpenCall, outcome: m.ToolOutcome) -> list[m.Verdict]:
+    async def _verdicts(self, call: OpenCall, outcome: m.ToolOutcome) -> list[Verdict]:
         if _failure(outcome) == "cancelled" or not self._agent.middleware:
             return []
 
         def replaced(value: Any) -> m.ToolOutcome:
             return e.ToolReturned(call.id, as_text(value))
 
-        use, consult = self._checks.use(call), self._effects.consult
-        return await m.after(self._agent.middleware, "after_tool", use, consult, outcome, replaced)
+        return await self._stack.after("after_tool", self._checks.use(call), outcome, replaced)
 
 
-def _retry_by_policy(ready: ReadyCall, outcome: m.ToolOutcome) -> list[m.Verdict]:
+def _retry_by_policy(ready: ReadyCall, outcome: m.ToolOutcome) -> list[Verdict]:
     failures = ready.call.failures
     if _failure(outcome) in RETRIED and failures < ready.tool.policy.retries:
-        return [m.Verdict("policy", m.Retry(min(0.05 * 2**failures, 5)))]
+        return [Verdict("policy", m.Retry(min(0.05 * 2**failures, 5)))]
     return []
 
 

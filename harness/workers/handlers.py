@@ -12,7 +12,7 @@ import anyio
 from eventstore.codec import dumps
 from eventstore.core import Core, Unit
 from eventstore.driving import attend
-from eventstore.errors import ClaimLost, Error, InvalidValue, MidTransaction, StoreError, UsageError
+from eventstore.errors import ClaimLost, Error, InvalidValue, UsageError
 from eventstore.journal import AsyncJournal
 from eventstore.tasks import claims
 from eventstore.tasks.claims import Claim
@@ -20,9 +20,9 @@ from eventstore.tasks.claims import Claim
 from ..concurrency import task_group
 from ..failures import is_failure
 from ..middleware.hooks import Pause
-from ..running.outages import PASSING, persist
+from ..running.outages import OUTAGES, PASSING, persist
 from ..tools.transactions import ToolTransaction
-from .logs import log, trace
+from .diagnostics import logger, trace
 
 Handler = Callable[..., Any]
 Report = Callable[[Unit], Awaitable[object]]
@@ -108,7 +108,9 @@ class Handling:
                 try:
                     await transaction.commit(report)
                 except PASSING as outage:  # The handler is not at fault, so no attempt is used.
-                    log.warning("Let go of task %r: %s", claim.task.id, trace(outage, self._core))
+                    logger.warning(
+                        "Let go of task %r: %s", claim.task.id, trace(outage, self._core)
+                    )
                     return _leave_to_lease
             return report
 
@@ -119,7 +121,9 @@ class Handling:
                 raise
             if isinstance(error, TaskStopped) and self._context.stopping:
                 return partial(claims.release, claim=claim)
-            log.warning("The handler of task %r raised %s", claim.task.id, trace(error, self._core))
+            logger.warning(
+                "The handler of task %r raised %s", claim.task.id, trace(error, self._core)
+            )
             return partial(claims.fail, claim=claim, error=error)
 
     def _interrupted(self) -> Report | None:
@@ -135,7 +139,7 @@ class Handling:
         try:
             await persist(partial(core.change, report), core.traits, claim.lease.total_seconds())
         except ClaimLost as lost:
-            log.info("%s", lost)
+            logger.info("%s", lost)
         except InvalidValue as error:  # The result cannot be stored, and a retry would be the same.
             await self._send(partial(claims.fail, claim=claim, error=error, retry=False))
 
@@ -147,7 +151,7 @@ class Handling:
                 beat = await attend(
                     core.change(partial(claims.heartbeat, claim=claim)), core.traits
                 )
-            except (StoreError, MidTransaction):
+            except OUTAGES:
                 continue
             except ClaimLost:
                 self._context.stopping = True

@@ -1,23 +1,20 @@
 """A worker takes what is due, runs and tasks alike. Any number can share a database."""
 
-import os
-import socket
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 import anyio
 import anyio.abc
 
 from eventstore.driving import attend, attend_whole
-from eventstore.errors import MidTransaction, MissingKey, UsageError
+from eventstore.errors import MissingKey, UsageError
 from eventstore.journal import AnyJournal, core_of
 from eventstore.limits import check_count, check_name
 from eventstore.runs import claims as run_claims
 from eventstore.runs.fold import RUN
 from eventstore.runs.ownership import Owner
 from eventstore.runs.state import RunDraft
-from eventstore.store import HeadQuery
 from eventstore.tasks import claims as task_claims
 from eventstore.tasks.fold import TASK
 from eventstore.times import duration
@@ -25,29 +22,13 @@ from eventstore.times import duration
 from ..concurrency import isolated, run_sync, task_group
 from ..running.runnable import Runnable
 from ..running.session import Session
+from ..running.taking import process_name
+from .diagnostics import logger, trace
 from .handlers import Handler, Handling, with_context
-from .logs import log, trace
+from .lanes import POLL_SECONDS, Job, Lane
 from .signals import on_sigterm
 
-Job = Callable[[], Awaitable[object]]
-
-POLL_SECONDS = 0.1
-_LONGEST_BACKOFF = 5.0
 _TASK_LEASE = 30.0
-_CLAIMS_PER_COMMIT = 100
-
-
-class _Lane:
-    """Runs and tasks have places of their own, for a run may be waiting for a task."""
-
-    def __init__(
-        self, kind: str, names: Iterable[str], claim: Callable[[int], Awaitable[dict[str, Job]]]
-    ) -> None:
-        self.kind, self.names, self.claim = kind, tuple(names), claim
-        self.busy = 0
-        self.drained = False
-        """The last claim found nothing."""
-        self.backoff = self.rests_until = 0.0
 
 
 class Worker:
@@ -93,7 +74,7 @@ class Worker:
     @property
     def name(self) -> str:
         """For people. Ownership goes by fence, so two workers may share one."""
-        return self.given_name or f"{socket.gethostname()}:{os.getpid()}"
+        return self.given_name or process_name()
 
     async def serve(self, *, until_idle: bool = False) -> None:
         """Work until `stop` or SIGTERM, or with `until_idle` until nothing is due.
@@ -121,10 +102,10 @@ class Worker:
         self._stop_by = time.monotonic() + (self._grace if self._stop_by is None else 0)
 
     async def _serve(self, until_idle: bool) -> None:
-        runs = _Lane(RUN.kind, self.agents, self._claim_runs)
-        tasks = _Lane(TASK.kind, self.handlers, self._claim_tasks)
+        runs = Lane(self.core, RUN.kind, self.agents, self._claim_runs)
+        tasks = Lane(self.core, TASK.kind, self.handlers, self._claim_tasks)
         lanes = [lane for lane in (runs, tasks) if lane.names]
-        log.info("%s serves %s.", self.name, ", ".join([*runs.names, *tasks.names]))
+        logger.info("%s serves %s.", self.name, ", ".join([*runs.names, *tasks.names]))
         async with task_group() as jobs:
             while self._stop_by is None:
                 self._job_ended = anyio.Event()
@@ -143,43 +124,18 @@ class Worker:
                 else:
                     await self._rest()
             if runs.busy or tasks.busy:
-                log.info("%s is draining.", self.name)
+                logger.info("%s is draining.", self.name)
             while (runs.busy or tasks.busy) and time.monotonic() < (self._stop_by or 0):
                 self._job_ended = anyio.Event()
                 await self._rest()
             jobs.cancel_scope.cancel()
-        log.info("%s has stopped.", self.name)
+        logger.info("%s has stopped.", self.name)
 
-    async def _fill(self, lane: _Lane, room: int, jobs: anyio.abc.TaskGroup, strict: bool) -> int:
-        """Start what is due. With `strict`, an error is the caller's."""
-        if not room or (time.monotonic() < lane.rests_until and not strict):
-            return 0
-        try:
-            is_due = not lane.drained or await attend(self._is_due(lane), self.core.traits)
-            claimed = await lane.claim(min(room, _CLAIMS_PER_COMMIT)) if is_due else {}
-        except Exception as error:
-            is_misuse = isinstance(error, UsageError) and not isinstance(error, MidTransaction)
-            if strict or is_misuse:
-                raise
-            lane.backoff = min(2 * lane.backoff or POLL_SECONDS, _LONGEST_BACKOFF)
-            lane.rests_until = time.monotonic() + lane.backoff
-            cause = trace(error, self.core)
-            log.warning("Cannot claim a %s. Next try in %g s. %s", lane.kind, lane.backoff, cause)
-            return 0
-        lane.backoff, lane.drained = 0, not claimed
-        lane.busy += len(claimed)
+    async def _fill(self, lane: Lane, room: int, jobs: anyio.abc.TaskGroup, strict: bool) -> int:
+        claimed = await lane.claim(room, strict)
         for label, job in claimed.items():
             jobs.start_soon(self._do, lane, label, job)
         return len(claimed)
-
-    async def _is_due(self, lane: _Lane) -> bool:
-        """Only a read, so that an idle worker keeps off SQLite's write lock."""
-        store = self.core.store
-        now = await store.now()
-        query = HeadQuery(
-            tenant=self.core.visible, kind=lane.kind, names=lane.names, due_by=now, limit=1
-        )
-        return bool(await store.find(query))
 
     async def _claim_runs(self, limit: int) -> dict[str, Job]:
         core = self.core
@@ -189,7 +145,7 @@ class Worker:
         }
 
         def report(error: Exception) -> None:
-            log.error("%s", trace(error, core))
+            logger.error("%s", trace(error, core))
 
         claim = run_claims.claim(core, owners, limit, frozenset(self._held), report)
         drafts = await attend_whole(claim, core.traits)
@@ -218,14 +174,14 @@ class Worker:
             run = await session.execute()
         finally:
             self._held.discard(hold)
-        log.info("Run %s is %s.", _label(run.id, run.tenant), run.status)
+        logger.info("Run %s is %s.", _label(run.id, run.tenant), run.status)
 
-    async def _do(self, lane: _Lane, label: str, job: Job) -> None:
+    async def _do(self, lane: Lane, label: str, job: Job) -> None:
         """What a job cannot record is left to its lease, which keeps it from coming right back."""
         try:
             await job()
         except Exception as error:
-            log.error("Let go of %s %s: %s", lane.kind, label, trace(error, self.core))
+            logger.error("Let go of %s %s: %s", lane.kind, label, trace(error, self.core))
         finally:
             lane.busy -= 1
             self._job_ended.set()
@@ -246,11 +202,9 @@ def _by_name(agents: Iterable[Runnable]) -> dict[str, Runnable]:
             raise UsageError(f"A {type(agent).__name__} is not an agent or a graph.")
         if named.setdefault(agent.name, agent) is not agent:
             raise UsageError(f"Two agents are named {agent.name!r}. Runs find theirs by name.")
-    below = list(named.values())
-    for agent in below:  # A detached sub-agent needs a worker too.
-        known = (*getattr(agent, "subagents", ()), *getattr(agent, "children", ()))
-        below += [one for one in known if one not in below]
-        named.setdefault(agent.name, agent)
+    for agent in list(named.values()):
+        for one in agent.family():  # A detached sub-agent needs a worker too.
+            named.setdefault(one.name, one)
     return named
 
 

@@ -76,3 +76,16 @@ def test_endless_retries_come_to_an_end(journal):
 
     run = chain(lambda state: 1 / 0, middleware=[Always()]).run_sync(journal, {})
     assert "ZeroDivisionError" in run.error.message
+
+
+def test_two_guards_of_one_name_each_need_their_own_answer(journal):
+    ran = []
+    graph = chain(ran.append, middleware=[Once("before_node", es.Pause(why)) for why in "12"])
+    run = answered(graph, journal, graph.run_sync(journal, {}), es.Approve())
+    assert ([one.reason for one in run.pending], ran) == (["2"], [])
+    assert answered(graph, journal, run, es.Approve()).status == "completed"
+
+
+def test_what_is_no_middleware_is_refused_at_once():
+    with pytest.raises(es.UsageError, match="takes a list"):
+        chain(print, middleware=[es.Retries])

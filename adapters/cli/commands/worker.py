@@ -96,7 +96,7 @@ class _Log(logging.Handler):
 
 def _show_log(stack: ExitStack, as_json: bool) -> None:
     """Without --json, an application that has set up logging of its own keeps to that."""
-    from eventstore.harness.workers.logs import log
+    from eventstore.harness.workers.diagnostics import logger as log
 
     if as_json or not log.hasHandlers():
         log.addHandler(handler := _Log(as_json))

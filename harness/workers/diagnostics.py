@@ -1,4 +1,4 @@
-"""A worker's log. It names runs and tasks, and never quotes their content."""
+"""What a worker tells its operator. It names runs and tasks, and never quotes their content."""
 
 import logging
 import traceback
@@ -7,7 +7,7 @@ from eventstore.core import Core
 from eventstore.errors import Error
 from eventstore.secrets.scanning import replaced
 
-log = logging.getLogger("eventstore.worker")
+logger = logging.getLogger("eventstore.worker")
 
 
 def trace(error: BaseException, core: Core) -> str:

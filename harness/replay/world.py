@@ -1,4 +1,4 @@
-"""The agent loop's effects, answered from a record."""
+"""The agent loop's world, answered from a record."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -8,8 +8,9 @@ from eventstore.messages import ModelInfo
 from eventstore.runs import events as e
 from eventstore.runs.transcript import OpenCall
 
-from ..agents.effects import ReadyCall
+from ..agents.world import ReadyCall
 from ..middleware import hooks as m
+from ..middleware.stack import Verdict, from_event
 from ..tools import arguments
 from ..tools.unchecked import WITHHOLDER, Finished
 from .replaying import EndOfTape, Tape
@@ -21,7 +22,7 @@ class _RecordedModel(NamedTuple):
     info: ModelInfo
 
 
-class ReplayedEffects:
+class ReplayedWorld:
     def __init__(self, tape: Tape) -> None:
         self.deps = tape.deps
         self.unchecked: list[Finished] = []
@@ -50,8 +51,8 @@ class ReplayedEffects:
         return self._next("", e.ModelReplied, e.ModelFailed)  # type: ignore[no-any-return]
 
     async def add_checked(
-        self, facts: Sequence[e.RunEvent], check: Callable[[], Awaitable[list[m.Verdict]]]
-    ) -> list[m.Verdict]:
+        self, facts: Sequence[e.RunEvent], check: Callable[[], Awaitable[list[Verdict]]]
+    ) -> list[Verdict]:
         await self._tape.commit(*facts)  # Recorded verdicts come after them on the tape.
         return await check()
 
@@ -92,4 +93,4 @@ class ReplayedEffects:
             return m.Fallback(_RecordedModel(event.model), reason=event.reason)
         if isinstance(event, e.ToolIntervened) and event.arguments is not None:
             return m.Fallback(event.target, arguments.parse(event.arguments), event.reason)
-        return m.from_event(event)
+        return from_event(event)

@@ -1,23 +1,20 @@
-"""All that the agent loop needs from outside. A replay answers it from the record."""
+"""The world is all that the agent loop needs from outside. In a replay the record stands in."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from eventstore.runs import events as e
 from eventstore.runs.transcript import OpenCall
 
-from ..middleware.hooks import (
-    Call,
-    Middleware,
-    ModelCall,
-    ModelOutcome,
-    Outcome,
-    ToolOutcome,
-    Verdict,
-)
+from ..middleware.hooks import Call, Middleware, ModelCall, ModelOutcome, Outcome, ToolOutcome
+from ..middleware.stack import Stack, Verdict
+from ..running.log import Log
 from ..tools.tool import Tool
 from ..tools.unchecked import Finished
+
+if TYPE_CHECKING:
+    from .agent import Agent
 
 
 class ReadyCall(NamedTuple):
@@ -29,7 +26,7 @@ class ReadyCall(NamedTuple):
     timeout: float | None
 
 
-class Effects(Protocol):
+class World(Protocol):
     deps: object
     unchecked: list[Finished]
     """Recorded results whose `after_tool` hooks have not finished."""
@@ -72,3 +69,15 @@ class Effects(Protocol):
 
     async def await_task(self, call: OpenCall) -> ToolOutcome | None:
         """The outcome of the task that the call was deferred to, once there is one."""
+
+
+class Parts(NamedTuple):
+    """What the loop's model steps and tool steps work with."""
+
+    agent: "Agent"
+    log: Log
+    world: World
+    stack: Stack
+    tools: dict[str, Tool]
+    hidden: dict[str, str]
+    """Why the run does not get each of the agent's other tools."""

@@ -1,0 +1,146 @@
+"""Asking a list of middleware, and recording what it decides.
+
+`before` hooks run first to last and `after` hooks last to first. The first outcome other than
+Continue ends the stage, except that a Replace after a call is handed on to the hooks still to run.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from eventstore.codec import to_plain
+from eventstore.errors import UsageError
+from eventstore.runs import events as e
+from eventstore.runs.pending import Answer, Approve, Deny, Result
+
+from .. import concurrency
+from .hooks import (
+    Call,
+    Continue,
+    Defer,
+    Fallback,
+    Goto,
+    Middleware,
+    Outcome,
+    Pause,
+    Replace,
+    Retry,
+    Stop,
+)
+
+R = TypeVar("R")
+
+ATTEMPTS = 100
+"""The most starts, and the most repairs, of one call, whatever middleware says."""
+
+Consult = Callable[..., Awaitable[Outcome | None]]
+"""Asks one middleware: (middleware, name of the hook, call, and for `after` the result)."""
+Ask = Callable[[str, str, Pause], Answer | None]
+"""Puts a middleware's pause to people: (its key, its name, the pause)."""
+
+
+class Verdict(NamedTuple):
+    by: str
+    outcome: Outcome | Deny
+
+
+def check_middleware(given: Iterable[Middleware]) -> tuple[Middleware, ...]:
+    listed = tuple(given) if isinstance(given, Iterable) else (None,)
+    if not all(isinstance(one, Middleware) for one in listed):
+        raise UsageError(
+            "`middleware` takes a list of es.Middleware objects, as in [es.Retries()]."
+        )
+    return listed
+
+
+async def call_hook(middleware: Middleware, hook: str, call: Call, *result: Any) -> Outcome | None:
+    outcome: Outcome | None = await concurrency.call(getattr(middleware, hook), call, *result)
+    return outcome
+
+
+class Stack:
+    def __init__(self, middleware: Sequence[Middleware], consult: Consult = call_hook) -> None:
+        self._consult = consult
+        self._by_key: dict[str, Middleware] = {}
+        """Names may repeat, and the answer to one's pause must never be taken for another's."""
+        for one in middleware:
+            key = one.name
+            while key in self._by_key or key in ("approval", "review"):  # The loop's own pauses.
+                key += "+"
+            self._by_key[key] = one
+
+    async def before(
+        self, hook: str, call: Call, ask: Ask, divert: Callable[[Verdict], None] | None = None
+    ) -> Verdict | None:
+        """The verdict is a Pause only while nobody has answered it.
+
+        With `divert`, a Fallback is passed to that, and the later hooks are still asked.
+        """
+        for key, one in self._by_key.items():
+            outcome: Outcome | Deny | None = await self._consult(one, hook, call)
+            if isinstance(outcome, Pause):
+                match ask(key, one.name, outcome):
+                    case Approve():
+                        continue
+                    case Result(value):
+                        outcome = Replace(value)
+                    case Deny() as denial:
+                        outcome = denial
+            if divert and isinstance(outcome, Fallback):
+                divert(Verdict(one.name, outcome))
+            elif not (outcome is None or isinstance(outcome, Continue)):
+                return Verdict(one.name, outcome)
+        return None
+
+    async def after(
+        self, hook: str, call: Call, result: R, replaced: Callable[[Any], R]
+    ) -> list[Verdict]:
+        """Any replacements, and then at most one other verdict."""
+        verdicts = []
+        for one in reversed(self._by_key.values()):
+            outcome = await self._consult(one, hook, call, result)
+            if outcome is None or isinstance(outcome, Continue):
+                continue
+            verdicts.append(Verdict(one.name, outcome))
+            if not isinstance(outcome, Replace):
+                break
+            result = replaced(outcome.value)
+        return verdicts
+
+
+def as_fields(verdict: Verdict, hook: str) -> dict[str, Any]:
+    """What an Intervened event says of a verdict."""
+    fields: dict[str, Any] = {"stage": hook.partition("_")[0], "by": verdict.by}
+    match verdict.outcome:
+        case Retry() if fields["stage"] == "after":
+            return fields | {"outcome": "retry"}
+        case Replace(value):
+            return fields | {"outcome": "replace", "value": to_plain(value)}
+        case Fallback(to, _, reason):
+            target = to.info.label if hasattr(to, "info") else getattr(to, "name", to)
+            return fields | {"outcome": "fallback", "target": target, "reason": reason}
+        case Stop(output):
+            return fields | {"outcome": "stop", "value": to_plain(output)}
+        case Goto(node, output):
+            return fields | {"outcome": "goto", "target": node, "value": to_plain(output)}
+        case Defer(kind, input) if not hook.endswith("model"):
+            return fields | {"outcome": "defer", "target": kind, "value": to_plain(input)}
+    raise misplaced(verdict, hook)
+
+
+def from_event(event: e.Intervened) -> Outcome:
+    outcomes: dict[str, Outcome] = {
+        "retry": Retry(),
+        "replace": Replace(event.value),
+        "fallback": Fallback(event.target, reason=event.reason),
+        "stop": Stop(event.value),
+        "goto": Goto(event.target, event.value),
+        "defer": Defer(event.target, event.value),
+    }
+    return outcomes[event.outcome]
+
+
+def misplaced(verdict: Verdict, hook: str) -> UsageError:
+    return UsageError(
+        f"{verdict.by}.{hook} gave {type(verdict.outcome).__name__}, which has no meaning there. "
+        "See the table of outcomes in the manual."
+    )
