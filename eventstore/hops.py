@@ -20,8 +20,8 @@ import sniffio
 
 T = TypeVar("T")
 
-_MOMENT_SECONDS = 0.0002
-"""How long the loop stands still for a thread, before it goes on to other tasks."""
+_MOMENT = 0.0002
+"""How many seconds the loop stands still for a thread, before it goes on to other tasks."""
 _TURN_SECONDS = 0.002
 """How long work that does not suspend may keep the loop to itself."""
 _IDLE_SECONDS = 10
@@ -47,7 +47,7 @@ async def hop(function: Callable[[], T], abandon: bool = False) -> T:
         inbox = _Inbox()
         threading.Thread(target=_serve, args=[inbox], name="eventstore", daemon=True).start()
     inbox.put(one)
-    if one.running.acquire(timeout=_MOMENT_SECONDS):
+    if one.running.acquire(timeout=_MOMENT):
         await share_loop()
     else:
         await (one.wait() if abandon else one.wait_out())
