@@ -170,7 +170,7 @@ def test_steering_forking_and_cancelling_name_the_actor():
         cli("show", "run-1").out,
         "Steered: inject  by login\n      | In French.",
         "Steered: set_metadata  by bo",
-        "Steered: cancel, in vain",
+        "Steering rejected: cancel",
         "Cancelled  by di\n      | Withdrawn.",
     )
     in_order(cli("show", "f").out, "Fork of", "Input  (actor: cy)")

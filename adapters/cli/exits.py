@@ -19,6 +19,7 @@ CLOSED_PIPE = 141
 _CODES = {
     errors.UsageError: BAD_INPUT,
     errors.InvalidValue: BAD_INPUT,
+    errors.MissingKey: BAD_INPUT,
     errors.NotFound: NOT_FOUND,
     errors.Conflict: REFUSED,
     errors.Refused: REFUSED,

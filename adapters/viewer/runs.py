@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from eventstore import reading
 from eventstore.core import Core
 from eventstore.driving import attend
-from eventstore.evidence.verifying import check
+from eventstore.evidence.verifying import problems_of
 from eventstore.journal import AsyncJournal
 from eventstore.records import Record
-from eventstore.refolding import Damage
 from eventstore.retention.events import is_disposable
 from eventstore.runs.fold import RUN
 from eventstore.runs.state import Run, RunDraft, view
@@ -139,11 +138,6 @@ def _bar(interval: Interval, run: Run, depth: int, run_end: float | None) -> dic
 
 
 async def _verify(core: Core, top: Run) -> object:
-    checked, problems = 0, []
-    for draft in await _tree(core, top):
-        assert draft.head
-        try:
-            checked += (await check(core.store, draft.head)).version
-        except Damage as damage:
-            problems.append(str(damage.problem))
-    return {"events": checked, "problems": problems}
+    heads = [draft.head for draft in await _tree(core, top) if draft.head]
+    problems = list(map(str, await problems_of(core.store, heads)))
+    return {"events": sum(head.version for head in heads), "problems": problems}

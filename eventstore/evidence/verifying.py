@@ -6,7 +6,7 @@ Nothing is locked and the feed's horizon is not asked for, so writers neither wa
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Protocol, runtime_checkable
 
@@ -154,6 +154,17 @@ async def check(
     if wrong := _differences(folded, head):
         raise folded.damage(f"Its {wrong} is not what the events give. Run rebuild to mend it.")
     return folded
+
+
+async def problems_of(source: Transaction, heads: Iterable[Head]) -> list[Problem]:
+    """Check some streams, such as those of one run tree."""
+    problems = []
+    for head in heads:
+        try:
+            await check(source, head)
+        except Damage as damage:
+            problems.append(damage.problem)
+    return problems
 
 
 async def _verify_stream(source: Transaction, head: Head, report: Verified) -> None:

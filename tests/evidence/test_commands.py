@@ -135,3 +135,11 @@ def test_a_version_that_is_text_is_named(version):
     )
     done = cli("verify")
     assert done.code == 1 and "'@run/r1', event" in done.out
+
+
+@pytest.mark.parametrize("how", [[], ["--json"], ["--events"], ["--at", "2"]])
+def test_show_does_not_pass_a_forged_story_off_as_true(how):
+    assert cli("show", "r1", *how).code == 0
+    execute("UPDATE eventstore_events SET actor = 'eve' WHERE stream = '@run/r1' AND version = 2")
+    result = cli("show", "r1", *how)
+    assert (result.code, "Do not trust this" in result.err) == (1, True)

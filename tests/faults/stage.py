@@ -53,7 +53,9 @@ class Member:
 
     def kill(self):
         if self.process.exitcode not in (None, 0):
-            self._notes.pen("died", self._role.__name__, f"Exit code {self.process.exitcode}.")
+            code = self.process.exitcode
+            cause = f"Exit code {code}." if code > 0 else f"Signal: {signal.strsignal(-code)}."
+            self._notes.pen("died", self._role.__name__, cause)
         self.process.kill()
         self.process.join()
         self._notes.flush()

@@ -5,7 +5,8 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 
 import anyio
 import pytest
@@ -25,9 +26,9 @@ from eventstore.store import HeadQuery
 from .conftest import EXAMPLES
 
 SIGNALLED_AT_THE_REPLY = """
-import os, runpy, sys
+import os, runpy, sys, time
 from eventstore.adapters.frameworks.recording import Recording
-Recording.model_replied = lambda *_: os.kill(os.getpid(), int(sys.argv[3]))
+Recording.model_replied = lambda *_: os.kill(os.getpid(), int(sys.argv[3])) or time.sleep(999)
 import eventstore as es
 runpy.run_path(sys.argv[1])["ask"](es.connect(sys.argv[2]), "Refund order 7", budgets=["team"])
 """
@@ -64,6 +65,18 @@ def signalled(url, number):
     return subprocess.Popen([sys.executable, "-c", *program])
 
 
+def until_stopped_outside_a_commit(process, url):
+    """LangGraph saves its checkpoints on another thread, which may be holding the lock."""
+    with closing(sqlite3.connect(url.removeprefix("sqlite:///"), timeout=0)) as connection:
+        while True:
+            assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+            with suppress(sqlite3.OperationalError):
+                return connection.execute("BEGIN IMMEDIATE")
+            process.send_signal(signal.SIGCONT)
+            time.sleep(0.05)
+            process.send_signal(signal.SIGSTOP)
+
+
 async def lease_head(journal, recording):
     stream = f"@@bookmark/eventstore.lease/{recording.run.owner.rpartition(':')[2]}"
     query = HeadQuery(tenant=journal.core.tenant, streams=(stream,))
@@ -90,7 +103,7 @@ def test_a_stopped_process_is_alive_to_its_host_and_dead_to_others(sqlite_url, m
         journal.budgets.open("team", es.Budget(usd="1"))
         process = signalled(sqlite_url, signal.SIGSTOP)
         try:
-            assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+            until_stopped_outside_a_commit(process, sqlite_url)
             for hours in (2, 4):
                 block(look(journal, hours))
             [run] = journal.runs.list(status="running")

@@ -50,7 +50,10 @@ def command(
     check_names({f"label {key}": value for key, value in labels.items()})
     agent, reporter = named_agent(**naming), Reporter(options, naming["agent"])
     text = _text_of(prompt)
-    input = text if isinstance(agent, Agent) else json_value(text)
+    try:
+        input = text if isinstance(agent, Agent) else json_value(text)
+    except click.BadParameter as error:
+        raise click.BadParameter(f"A graph's PROMPT is JSON. {error.message}") from None
     given: RunOptions = {"run_id": run_id, "thread_id": thread_id, "labels": labels or None}
     reporter.conclude(
         anyio.run(_run, options, agent, input, given | {"budgets": budgets}, reporter)

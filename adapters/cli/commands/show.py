@@ -4,8 +4,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from eventstore.errors import ContentDropped, NotFound, UsageError
+from eventstore.driving import block
+from eventstore.errors import ContentDropped, IntegrityError, NotFound, UsageError
+from eventstore.evidence.verifying import problems_of
 from eventstore.messages import Message
+from eventstore.reading import heads_of
 from eventstore.records import Record
 from eventstore.runs.state import Run
 
@@ -41,15 +44,17 @@ def command(
 ) -> None:
     """Tell what a run was asked, thought and did, who approved it, and what it cost.
 
-    RUN is its id, or the start of it. Times are in UTC.
+    RUN is its id, or the start of it. Times are in UTC. If the stored events do not verify, it
+    says so at the end and exits with 1.
     """
     if (run_id is None) != bool(labels) or (labels and at is not None):
         raise UsageError("Name a run, with --at if you like; or else give --label KEY=VALUE.")
-    documents = []
+    documents, problems = [], []
     with options.open() as journal:
         ids = _roots(journal, labels) if run_id is None else [resolve(journal, "run", run_id)]
         for index, id in enumerate(ids):
             run = journal.runs.get(id, at=at, reveal=reveal)
+            problems += _problems(journal, run)
             if options.json:
                 documents.append(_document(journal, run, at is not None, events, reveal))
             elif events:
@@ -63,6 +68,16 @@ def command(
                     advise(options, run)
     if options.json:
         output.data({"runs": documents} if labels else documents[0])
+    if problems:
+        raise IntegrityError(f"Do not trust this: {problems[0]} Run `eventstore verify` for more.")
+
+
+def _problems(journal: "Journal", run: Run) -> list[str]:
+    """What is wrong with the stored events of the run and its sub-agents."""
+    runs = [run, *(one for one in journal.runs.descendants(run.id) if isinstance(one, Run))]
+    store = journal.core.store
+    heads = block(heads_of(store, [(one.tenant, one.stream) for one in runs]))
+    return list(map(str, block(problems_of(store, heads.values()))))
 
 
 def _roots(journal: "Journal", labels: dict[str, str]) -> list[str]:

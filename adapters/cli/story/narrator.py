@@ -115,7 +115,7 @@ class Narrator:
             case e.Steered():
                 metadata = cell(event.metadata) if event.metadata else ""
                 quotes = filled(("", event.text or metadata), ("Rejected", event.reason))
-                title = f"Steered: {event.command}{'' if event.accepted else ', in vain'}"
+                title = f"{'Steered' if event.accepted else 'Steering rejected'}: {event.command}"
                 return Step(title, quotes, "yellow", event.by)
             case e.SteeringLanded():
                 return Step(f"The model is given the messages steered in: {event.count}")

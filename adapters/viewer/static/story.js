@@ -146,7 +146,11 @@ const TELLERS = {
   "run.steered": (story, event, record) =>
     event.accepted && ["inject", "redirect"].includes(event.command)
       ? story.message(record, "user", event.by ?? "Steering", asText(event.text))
-      : story.note(record, `Steering: ${event.command}`, event),
+      : story.note(
+          record,
+          `${event.accepted ? "Steered" : "Steering rejected"}: ${event.command}`,
+          event,
+        ),
   "run.input_requested": (story, { pending }, record) => story.waits(pending, record),
   "run.answered": (story, event, record) =>
     story.note(record, `Answered: ${event.answer.type}`, event.answer),
