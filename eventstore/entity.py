@@ -43,8 +43,10 @@ class Entity(Generic[S, C]):
     The state is stored with each commit, so it should stay small. It can be a msgspec Struct,
     a dataclass or plain data; give its type as `shape` if `type(initial)` does not tell it all.
     `erase` gives what stays of a state when its stream is erased; by default nothing does.
-    `steady` are the events that never change the summary, which spares making it again.
     """
+
+    steady: tuple[type[Event], ...] = ()
+    """Events that never change the summary, which spares making it again."""
 
     def __init__(
         self,
@@ -56,7 +58,6 @@ class Entity(Generic[S, C]):
         summarise: Callable[[S], Summary] = lambda state: Summary(),
         shape: Any = None,
         erase: Callable[[S], S] | None = None,
-        steady: tuple[type[Event], ...] = (),
     ) -> None:
         if not re.fullmatch(r"[\w.-]+", kind):
             raise InvalidValue(f"The kind {kind!r} may have only letters, digits, _, . and -.")
@@ -68,7 +69,6 @@ class Entity(Generic[S, C]):
         self.evolve: Callable[[S, Any], S] = evolve
         self.summarise = summarise
         self.erase = erase
-        self.steady = steady
         self.shape: type[S] = shape or type(initial)
         self._initial = freeze(initial, self.shape)
         ENTITIES[kind] = self

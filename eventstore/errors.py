@@ -18,7 +18,7 @@ class MidTransaction(UsageError):
     """A borrowed connection is in a transaction of the application's."""
 
     def __str__(self) -> str:
-        return (
+        return super().__str__() or (
             "The connection is in the middle of a transaction, which is not ours to commit. "
             "Use journal.within(connection) to join it, or end it first."
         )

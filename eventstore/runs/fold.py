@@ -248,6 +248,5 @@ def summarise(run: Run) -> Summary:
     )
 
 
-RUN = Entity(
-    "run", initial=Run(), decide=decide, evolve=evolve, summarise=summarise, steady=(e.Step,)
-)
+RUN = Entity("run", initial=Run(), decide=decide, evolve=evolve, summarise=summarise)
+RUN.steady = (e.Step,)

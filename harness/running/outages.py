@@ -1,6 +1,7 @@
 """Writing to a database that may be away for a while."""
 
 import itertools
+import logging
 import math
 import time
 from collections.abc import Callable
@@ -20,6 +21,11 @@ PASSING = (Busy, ConnectionLost, MidTransaction, RetryTransaction)
 """Those that time alone may mend."""
 
 _TRIES = 4
+_LEFT_OPEN = (
+    "Nothing can be recorded while a transaction is open on the journal's only connection. "
+    "A tool, node or handler must end any that it begins, and in psycopg even a SELECT begins one. "
+    "Use ctx.transaction() or the driver's own block, or give the journal a pool."
+)
 
 
 async def persist(
@@ -39,6 +45,10 @@ async def persist(
             hopeful = isinstance(error, PASSING) and not (lost_for_good or cancelled)
             tried = next(tries)
             if tried >= _TRIES and not (hopeful and time.monotonic() < give_up):
+                if isinstance(error, MidTransaction):
+                    raise MidTransaction(_LEFT_OPEN) from None
                 raise
+            if tried == _TRIES and isinstance(error, MidTransaction):  # It may never end.
+                logging.getLogger("eventstore").warning("Waiting. %s", _LEFT_OPEN)
         with anyio.CancelScope(shield=True):
             await anyio.sleep(min(0.05 * tried**2, 0.5))

@@ -308,3 +308,13 @@ def test_a_handlers_writes_commit_with_its_task(owned):
     Worker(journal, tasks={"add": add}).serve_sync(until_idle=True)
     statuses = {task.id: task.status for task in journal.tasks.list()}
     assert (statuses, table.ids) == ({"1": "completed", "-1": "failed", "3": "abandoned"}, [1])
+
+
+def test_a_tool_that_leaves_a_transaction_open_is_named_as_the_cause(postgres_url, caplog):
+    with psycopg.connect(postgres_url) as db:
+        es.migrate(db)
+        peek = es.tool(name="peek", read_only=True)(lambda: str(db.execute("SELECT 1").fetchone()))
+        agent = scripted([call("peek"), "Done."], [peek], lease=1.5)
+        with pytest.raises(es.MidTransaction, match="even a SELECT"):
+            agent.run_sync(es.connect(db), "?")
+    assert "even a SELECT" in caplog.text
