@@ -1,6 +1,7 @@
 """Contestants take turns on one machine, and each round gives a ratio."""
 
 import gc
+import os
 import statistics
 import tempfile
 import time
@@ -36,6 +37,7 @@ def sqlite_file():
 
 def timed(work, units):
     gc.collect()
+    os.sync()  # So that nobody pays for the files that the one before wrote and deleted.
     began = time.perf_counter()
     work()
     return (time.perf_counter() - began) / units
