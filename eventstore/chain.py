@@ -73,13 +73,9 @@ def _draw() -> tuple[str, str]:
         try:
             return _drawn.pop()
         except IndexError:
-            noise = os.urandom(28 * 256).hex()
-            _drawn.extend(
-                [
-                    (GENERATED_ID + noise[at : at + 24], noise[at + 24 : at + 56])
-                    for at in range(0, len(noise), 56)
-                ]
-            )
+            ids = os.urandom(12 * 256).hex(" ", 12).split()
+            salts = os.urandom(16 * 256).hex(" ", 16).split()
+            _drawn.extend(zip(map(GENERATED_ID.__add__, ids), salts, strict=True))
 
 
 def digest(salt: str, data: str, sealed: str | None) -> str:

@@ -22,8 +22,8 @@ T = TypeVar("T")
 
 _MOMENT = 0.0002
 """How many seconds the loop stands still for a thread, before it goes on to other tasks."""
-_TURN_SECONDS = 0.002
-"""How long work that does not suspend may keep the loop to itself."""
+_TURN_SECONDS = 0.005
+"""How long work that does not suspend may keep the loop to itself. A thread gets as long."""
 _IDLE_SECONDS = 10
 
 _Inbox = SimpleQueue["_Hop[Any]"]

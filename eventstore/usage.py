@@ -113,6 +113,8 @@ class Price(Value, frozen=True):
     def of(self, usage: Usage) -> Decimal:
         """The cost of one call."""
         u = usage
+        if not any(astuple(self)):  # As for a local model.
+            return Decimal(0)
         cached = _first(self.cached_input, self.input)
         inputs = [
             (u.cached_audio_tokens, _first(self.cached_audio, self.cached_input, self.input_audio)),

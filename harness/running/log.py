@@ -64,7 +64,8 @@ class Log(ABC):
         return self._answers.get(pending.id)
 
     def is_waiting(self, call_id: str) -> bool:
-        return any(one.call_id == call_id for one in self.run.pending)
+        pending = self.run.pending
+        return bool(pending) and any(one.call_id == call_id for one in pending)
 
     @property
     def winding_down(self) -> bool:

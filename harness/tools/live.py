@@ -85,10 +85,12 @@ class LiveTools:
                 outcome = e.ToolFailed(call.id, e.Failure(kind, describe(error)))
         if call.id in self._stored:
             return self._stored[call.id]
-        if outcome is None and self._recorder.run.cancelling is not None:
+        if outcome:
+            return outcome
+        if self._recorder.run.cancelling is not None:
             return e.ToolFailed(call.id, e.Failure("cancelled", "The run was cancelled."))
         late = f"The tool took more than {ready.timeout} s. It may have had its effect even so."
-        return outcome or e.ToolFailed(call.id, e.Failure("timeout", late))
+        return e.ToolFailed(call.id, e.Failure("timeout", late))
 
     def record(self, outcome: ToolOutcome) -> bool:
         if outcome.tool_call_id in self._stored and isinstance(outcome, e.ToolReturned):
@@ -145,7 +147,9 @@ class LiveTools:
             return outcome
 
         try:
-            return await transaction.call(function, finish, self._threads)
+            return await transaction.call(
+                function, finish, None if tool.is_async else self._threads
+            )
         finally:
             if isinstance(outcome, e.ToolReturned) and await self._landed(transaction, call.id):
                 self._stored[call.id] = outcome

@@ -30,9 +30,8 @@ class ToolSteps:
         for call in calls:
             if not call.deferred and (failure := self._world.obstacle(call, None)):
                 log.add(e.ToolFailed(call.id, failure))
-        calls = [call for call in calls if call.result is None]
-        unblocked = [call for call in calls if not log.is_waiting(call.id)]
-        if calls and not unblocked:
+        unblocked = [call for call in calls if not (call.result or log.is_waiting(call.id))]
+        if not unblocked and any(call.result is None for call in calls):
             return await log.pause()
         ready = []
         for call in unblocked:
@@ -85,6 +84,9 @@ class ToolSteps:
     async def _after(self, ready: ReadyCall, outcome: m.ToolOutcome) -> float:
         """Record the outcome and the verdicts on it. The result is how long to wait for a retry."""
         call = ready.call
+        if not self._stack and isinstance(outcome, e.ToolReturned):  # Nobody has a say in it.
+            self._world.record(outcome)
+            return 0
         try:
             verdicts = _retry_by_policy(ready, outcome) or await self._verdicts(call, outcome)
         except BaseException:

@@ -77,10 +77,11 @@ class ToolTransaction:
         self,
         function: Callable[[], Any],
         finish: Callable[[Any], Work[T]],
-        threads: anyio.Semaphore,
+        threads: anyio.Semaphore | None,
     ) -> T:
         """Call a sync or async function, then `finish` its result, which may `commit`.
 
+        A sync function takes one of `threads`, and for an async one that is None.
         What is not committed by then is rolled back, and if we are cancelled it never will be.
         """
 
@@ -102,7 +103,7 @@ class ToolTransaction:
 
         try:
             # A pinned connection works only on this thread, and the function may well use it.
-            if inspect.iscoroutinefunction(function) or self._core.traits.pinned:
+            if threads is None or self._core.traits.pinned:
                 is_done, result = sync_part()
             else:
                 async with threads:

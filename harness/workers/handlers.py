@@ -115,7 +115,11 @@ class Handling:
             return report
 
         try:
-            return await transaction.call(self._function, finish, anyio.Semaphore(1))
+            return await transaction.call(
+                self._function,
+                finish,
+                None if inspect.iscoroutinefunction(self._function) else anyio.Semaphore(1),
+            )
         except BaseException as error:
             if not is_failure(error):
                 raise
