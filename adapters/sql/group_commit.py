@@ -1,7 +1,8 @@
 """Concurrent writers to one SQLite file share a commit, and so share its fsync.
 
-A writer that finds nobody leading leads: it runs all the waiting jobs in one transaction,
-wakes their owners, and hands the lead to the first who came meanwhile.
+A writer that finds nobody leading leads: it runs all the waiting jobs in one transaction. The lead
+then passes down the queue. An owner whose job is done only hands it on, and the first whose job is
+not commits for all who have come since. By then, most of the others are back with more.
 """
 
 import sqlite3
@@ -33,7 +34,7 @@ _INTERRUPTED = "The thread that was committing was interrupted. Try again."
 class _Job(msgspec.Struct, eq=False):
     work: Callable[[Transaction], Awaitable[Any]]
     taken: bool = False
-    """A leader has taken it on, and will wake its owner with the outcome."""
+    """A leader has taken it on, so it has its outcome by the time that its owner is woken."""
     result: Any = None
     error: Exception | None = None
     wake: Any = None
@@ -54,7 +55,7 @@ class GroupCommit(forks.Watcher):
     def _start(self) -> None:
         self._mutex = threading.Lock()
         self._waiting: list[_Job] = []
-        """Jobs stay here until their owners are woken, so that Ctrl-C can lose none."""
+        """Jobs stay here until their owners hand the lead on, so that Ctrl-C can lose none."""
         self._leader: _Job | None = None
         self._leading_thread: int | None = None
 
@@ -73,8 +74,7 @@ class GroupCommit(forks.Watcher):
                 self._lead([job], at_once)
             elif job.wake.acquire() and not job.taken:
                 self._lead(self._waiting.copy(), at_once)
-            if self._leader is job:
-                self._hand_over(job)
+            self._hand_over(job)
         except BaseException:
             self._withdraw(job)
             raise
@@ -90,17 +90,13 @@ class GroupCommit(forks.Watcher):
         self._waiting.append(job)
 
     def _hand_over(self, job: _Job) -> None:
-        """Wake the owners of the jobs that were taken, and then the next leader.
-
-        Python raises KeyboardInterrupt only around calls and as a loop turns. Each change here
-        has neither between it and its wake-up, so after Ctrl-C this can simply be run again.
+        """Python raises KeyboardInterrupt only around calls and as a loop turns. There is neither
+        between the change of leader and its wake-up, so after Ctrl-C this can be run again.
         """
         with self._mutex:
             waiting, self._leading_thread = self._waiting, None
-            while waiting and (first := waiting[0]).taken:
+            if waiting and waiting[0] is job:
                 del waiting[0]
-                if first is not job:
-                    first.wake.release()
             self._leader = waiting[0] if waiting else None
             if self._leader:
                 self._leader.wake.release()
