@@ -28,10 +28,12 @@ _IDLE_SECONDS = 10
 
 _Inbox = SimpleQueue["_Hop[Any]"]
 _idle: list[_Inbox] = []
+_awaited: set["_Hop[Any]"] = set()
 _this_thread = threading.local()
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
+    os.register_at_fork(after_in_child=_awaited.clear)
 
 
 async def hop(function: Callable[[], T], abandon: bool = False) -> T:
@@ -47,10 +49,15 @@ async def hop(function: Callable[[], T], abandon: bool = False) -> T:
         inbox = _Inbox()
         threading.Thread(target=_serve, args=[inbox], name="eventstore", daemon=True).start()
     inbox.put(one)
-    if one.running.acquire(timeout=_MOMENT):
+    # While other hops are under way the loop has work to do, and their commits can be shared.
+    if not _awaited and one.running.acquire(timeout=_MOMENT):
         await share_loop()
     else:
-        await (one.wait() if abandon else one.wait_out())
+        _awaited.add(one)
+        try:
+            await (one.wait() if abandon else one.wait_out())
+        finally:
+            _awaited.discard(one)
     return one.outcome()
 
 
@@ -89,8 +96,10 @@ class _Hop(Generic[T]):
         loop: Any = anyio.lowlevel.current_token().native_token
         call_soon = getattr(loop, "call_soon_threadsafe", None) or loop.run_sync_soon  # Trio's.
         self._wake = partial(call_soon, ended.set)
-        if self.running.locked():  # Else the thread may have looked for `_wake` too early.
+        if self.running.locked():
             await ended.wait()
+        else:  # The thread may have looked for `_wake` too early.
+            await share_loop()
 
     async def wait_out(self) -> None:
         """Wait until the function has ended, whatever cancels us meanwhile."""

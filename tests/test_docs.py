@@ -34,7 +34,9 @@ def runnable(page):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("page", filter(runnable, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if runnable(page)], ids=lambda page: page.name
+)
 def test_the_code_runs(page, tmp_path):
     (tmp_path / "page.txt").write_text(runnable(page))
     (folder := tmp_path / "empty").mkdir()
