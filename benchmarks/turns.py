@@ -29,10 +29,15 @@ def lookup(sku: str) -> str:
 
 
 def agent(turns):
-    model = ScriptedModel([call("lookup", sku=f"A{n}") for n in range(turns)] + ["Done."])
+    calls = [call("lookup", sku=f"A{n}") for n in range(turns)]
+    model = ScriptedModel([*calls, lambda said: "Done." if said[-1].text == RESULT else "Wrong."])
     return es.Agent(
         "shop", model=model, tools=[lookup], limits=es.Limits(model_calls=None, tool_calls=None)
     )
+
+
+def check(run, turns):
+    assert (run.tool_calls, run.output) == (turns, "Done.")
 
 
 def each_turn(run, turns):
@@ -43,7 +48,7 @@ def each_turn(run, turns):
 
 def ours(place, turns):
     def run(id):
-        assert shop.run_sync(journal, "?", run_id=id).tool_calls == turns
+        check(shop.run_sync(journal, "?", run_id=id), turns)
 
     shop = agent(turns)
     with es.connect(place) as journal:
@@ -52,7 +57,7 @@ def ours(place, turns):
 
 def ours_async(place, turns):
     def run(id):
-        assert loop.run(shop.run(journal, "?", run_id=id)).tool_calls == turns
+        check(loop.run(shop.run(journal, "?", run_id=id)), turns)
 
     shop = agent(turns)
     with asyncio.Runner() as loop:

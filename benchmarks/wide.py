@@ -26,7 +26,8 @@ NO_LIMITS = es.Limits(model_calls=None, tool_calls=None)
 def shop(turns, size=1024, model=None, **options):
     result = (TEXT * (size // len(TEXT) + 1))[:size]
     lookup = es.tool(name="lookup", read_only=True)(lambda sku: result)
-    script = [call("lookup", sku=f"A{n}") for n in range(turns)] + ["Done."]
+    script = [call("lookup", sku=f"A{n}") for n in range(turns)]
+    script.append(lambda said: "Done." if said[-1].text == result else "Wrong.")
     model = model or ScriptedModel(script)
     return es.Agent("shop", model=model, tools=[lookup], limits=NO_LIMITS, **options)
 

@@ -38,6 +38,7 @@ class Tool:
         self.schema = schema
         self.handler = handler
         self.policy = policy
+        self.is_async = inspect.iscoroutinefunction(handler)
         self._check = check
         self._context_names = [one.name for one in _parameters(handler) if _is_context(one)]
 
