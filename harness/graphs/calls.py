@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import anyio.lowlevel
 from msgspec.structs import replace
 
 from eventstore.codec import to_plain
@@ -34,6 +35,7 @@ class Calls:
 
     async def _try(self, call: OpenNode) -> bool:
         """It is False if the call has to wait."""
+        await anyio.lowlevel.checkpoint_if_cancelled()  # Nothing else in a step need look.
         live, timeout = self._live, self._flow.nodes[call.runs].timeout
         if call.verdict:
             self._add(call, self._answered(call, call.verdict))

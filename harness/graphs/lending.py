@@ -44,7 +44,6 @@ class Lending:
             finally:
                 threads.discard(marked)
 
-        await anyio.lowlevel.checkpoint_if_cancelled()
         run = partial(hop, marked, abandon=True)
         return await (self.lent_to(run) if self._lends_to_threads else run())
 

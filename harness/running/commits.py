@@ -10,7 +10,7 @@ from eventstore.budgets import ledger
 from eventstore.budgets.ledger import Ledger
 from eventstore.core import Core, Unit
 from eventstore.draft import Draft
-from eventstore.driving import EAGER_SIZE
+from eventstore.driving import EAGER_SIZE, Work
 from eventstore.records import to_records
 from eventstore.runs.events import RunEvent
 from eventstore.runs.fold import RUN
@@ -55,8 +55,8 @@ class Commit:
         self.stored: RunDraft | None = None
         """The run as it is now, unless that is what the draft has."""
 
-    async def send(self, patience: float) -> None:
-        await persist(self._try, self._core.traits, patience, eager=self._is_small)
+    def send(self, patience: float) -> Work[None]:
+        return persist(self._try, self._core.traits, patience, eager=self._is_small)
 
     async def _try(self) -> None:
         quick, self._quick = self._quick, False

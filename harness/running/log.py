@@ -24,6 +24,8 @@ class Log(ABC):
         self.observers: list[Callable[[e.RunEvent], None]] = [self.transcript.add]
         """Each gets the run's events in the original, from its first."""
         self.children_ended: set[str] = set()
+        self.output: object = None
+        """In the original, where the run's state has it masked."""
         self._asked: dict[str, Pending] = {}
         self._answers: dict[str, Answer] = {}
 
@@ -48,6 +50,8 @@ class Log(ABC):
             self._answers[event.pending_id] = event.answer
         elif type(event) is e.ChildEnded:
             self.children_ended.add(event.run_id)
+        elif type(event) is e.RunCompleted:
+            self.output = event.output
         for observer in self.observers:
             observer(event)
 

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from eventstore import clock
 from eventstore.core import Core
+from eventstore.driving import Work
 from eventstore.runs import events as e
 from eventstore.runs.ownership import Owner, OwnershipLost
 from eventstore.runs.state import RunDraft, RunStatus
@@ -98,7 +99,12 @@ class Recorder(Log):
         if self.before_end and intents and isinstance(intents[-1], _ENDINGS):
             for prepare in self.before_end:
                 await prepare(intents[-1])
-        async with self._turn:
+        # `acquire` raises if we are cancelled, which is to stop intents and not facts.
+        if intents or self._turn.locked():
+            await self._turn.acquire()
+        else:
+            self._turn.acquire_nowait()
+        try:
             if self.failure:
                 raise self.failure
             if intents and self._overruled:
@@ -122,11 +128,13 @@ class Recorder(Log):
                 if self.next_commit:
                     self.next_commit.set()
             return commit.accepted
+        finally:
+            self._turn.release()
 
-    async def may_go_on(self) -> bool:
+    def may_go_on(self) -> Work[bool]:
         self._overruled = False
         self._interruptible.clear()  # At a boundary no call is under way.
-        return await super().may_go_on()
+        return Log.may_go_on(self)
 
     async def keep_alive(self) -> None:
         """Renew the lease, and listen for a cancel while the loop waits for a slow call."""

@@ -73,18 +73,16 @@ class Session:
         """For a new run, its first event, which then need not be read back."""
         self._minds_children = False
         self._gives_back = draining is not None
-        self._output: Any = None
 
     @property
     def run(self) -> Run:
         """As it stands. Its output is the original, and of the type that was asked for."""
         run = view(self.recorder.draft)
-        return self.runnable.with_output(run, self._output)
+        return self.runnable.with_output(run, self.recorder.output)
 
     async def load(self) -> None:
         """Give the log's observers all that has happened. A runnable first adds its own."""
         recorder, run = self.recorder, self.recorder.run
-        recorder.observers.append(self._note_output)
         converses = run.follows and recorder.transcript.add in recorder.observers
         try:
             thread = await self._attend(threads.chain(self.core, run.follows)) if converses else []
@@ -222,10 +220,6 @@ class Session:
 
     async def _attend(self, work: Work[T]) -> T:
         return await attend(work, self.core.traits)
-
-    def _note_output(self, event: e.RunEvent) -> None:
-        if type(event) is e.RunCompleted:
-            self._output = event.output
 
 
 class _Unfit(Exception):
