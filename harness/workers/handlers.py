@@ -115,11 +115,8 @@ class Handling:
             return report
 
         try:
-            return await transaction.call(
-                self._function,
-                finish,
-                None if inspect.iscoroutinefunction(self._function) else anyio.Semaphore(1),
-            )
+            threads = anyio.Semaphore(1) if self._in_thread else None
+            return await transaction.call(self._function, finish, threads)
         except BaseException as error:
             if not is_failure(error):
                 raise

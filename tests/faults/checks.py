@@ -69,9 +69,12 @@ def no_unsafe_tool_ran_twice(after):
 
 def transactions_committed_once(after):
     rows = Counter(sql(after.url, "SELECT run_id, tool FROM effects"))
+    failed = {task.root_id for task in after.journal.tasks.list(status="failed", limit=None)}
     for order in _orders(after):
+        # An order that waits for good never gets to ask again for a shipping that failed.
+        never = ["refund", *["ship"] * (order.id in failed)] if shop.is_ignored(order) else []
         for tool in shop.TRANSACTIONAL:
-            wanted = 0 if tool == "refund" and shop.is_ignored(order) else 1
+            wanted = 0 if tool in never else 1
             if (found := rows[order.id, tool]) != wanted:
                 yield f"{order.id} has {found} rows of {tool}, and should have {wanted}."
 
