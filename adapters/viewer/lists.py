@@ -1,7 +1,6 @@
-"""Runs, tasks, boards, budgets, and what waits for an answer."""
+"""Tasks, boards, budgets, and what waits for an answer."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
 from eventstore.boards import snapshots
@@ -12,22 +11,17 @@ from eventstore.budgets.fold import BUDGET, Account, evolve
 from eventstore.entities import reading
 from eventstore.entities.core import Core
 from eventstore.entities.draft import Draft
-from eventstore.errors import InvalidValue, NotFound
 from eventstore.journal import AsyncJournal
 from eventstore.records import Listing, to_records
-from eventstore.runs.state import Run, RunStatus
+from eventstore.runs.state import RunStatus
 from eventstore.store import HeadQuery, RowQuery
 from eventstore.values import clock
 
-from ..notation import when
+from .filters import PAGE, Query, filters
+from .search import summary
 
-Query = Mapping[str, str]
-
-PAGE = 50
 INBOX_ITEMS = 200
 INBOX_SCAN = 5000
-
-_LISTED = "id agent status parent_id thread_id labels started_at ended_at cost"
 
 ACCOUNTS = 12
 POINTS = 300
@@ -35,18 +29,8 @@ POINTS = 300
 _TYPES = tuple(str(kind.__tag__) for kind in (e.Opened, e.Changed, e.Renewed, e.Spent))
 
 
-async def runs(journal: AsyncJournal, query: Query) -> object:
-    if "id" in query:
-        try:
-            return {"items": [summary(await journal.runs.get(query["id"]))]}
-        except NotFound:
-            return {"items": []}
-    page = await journal.runs.list(agent=query.get("agent"), **_filters(query))
-    return {"items": page.map(summary), "cursor": page.cursor}
-
-
 async def tasks(journal: AsyncJournal, query: Query) -> object:
-    page = await journal.tasks.list(kind=query.get("kind"), **_filters(query))
+    page = await journal.tasks.list(kind=query.get("kind"), **filters(query))
     return {"items": page, "cursor": page.cursor}
 
 
@@ -89,26 +73,6 @@ async def inbox(journal: AsyncJournal, query: Query) -> object:
     ]
     partial |= found.cursor is not None or max(len(items), len(cards)) > INBOX_ITEMS
     return {"items": items[:INBOX_ITEMS], "cards": cards[:INBOX_ITEMS], "partial": partial}
-
-
-def summary(run: Run) -> dict[str, object]:
-    fields = {name: getattr(run, name) for name in _LISTED.split()}
-    guessed = run.estimated_usage.total_tokens
-    return fields | {"tokens": run.usage.total_tokens + guessed, "estimated": bool(guessed)}
-
-
-def _filters(query: Query) -> dict[str, Any]:
-    pairs = [one.strip().partition("=") for one in query.get("label", "").split(",") if one.strip()]
-    if not all(equals for _, equals, _ in pairs):
-        raise InvalidValue("Write labels as key=value, such as order=7, with commas between them.")
-    return {
-        "status": query.get("status"),
-        "thread_id": query.get("thread"),
-        "labels": {key.strip(): value.strip() for key, _, value in pairs},
-        **{name: when(query[name]) for name in ("since", "until") if name in query},
-        "after": query.get("after"),
-        "limit": PAGE,
-    }
 
 
 async def _boards(

@@ -12,7 +12,7 @@ from eventstore.runs import events as e
 from eventstore.runs import graph_events as g
 from eventstore.runs.state import Run
 
-from .lists import Query
+from .filters import Query
 from .runs import records, version
 
 STEPS = 100

@@ -20,7 +20,8 @@ from eventstore.store import HeadQuery, Row, RowQuery
 
 from ..notation import json_or_text
 from ..timeline import TYPES, Interval, Timeline, caller
-from .lists import Query, summary
+from .filters import Query
+from .search import summary
 
 STORY = 300
 EVENTS = 200

@@ -19,15 +19,16 @@ from eventstore.journal import AnyJournal, AsyncJournal
 
 from ..asgi import JournalSource, allows, journal_for
 from ..notation import plain
-from . import lists, paths, runs
+from . import lists, paths, runs, search
+from .filters import Query
 
 Authorize = Callable[[Request], bool | Awaitable[bool]]
-Read = Callable[[AsyncJournal, lists.Query], Awaitable[object]]
+Read = Callable[[AsyncJournal, Query], Awaitable[object]]
 
 LARGEST_BODY = 2**20
 
 READS: dict[str, Read] = {
-    "runs": lists.runs,
+    "runs": search.runs,
     "inbox": lists.inbox,
     "tasks": lists.tasks,
     "boards": lists.boards,

@@ -1,95 +1,20 @@
 """The page, in headless Chromium."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-
 import pytest
 from playwright.sync_api import expect
 
 import eventstore as es
-from eventstore.adapters.viewer.server import local_app
-from eventstore.harness.testing import ScriptedModel, call, think
+from eventstore.harness.testing import call, think
 
 from ..harness.helpers import scripted
-from ..protocols.serving import served
-from ..samples import lookup
 from . import shop
-from .browser import CHROMIUM, chromium
+from .steps import TABS, aside, ask, first_of, hold, tab
 
-expect.set_options(timeout=20_000)
-
-TABS = ["conversation", "waterfall", "graph", "state", "events"]
 MARKUP = '<img src=x onerror="document.title=1"><b id=planted>'
 SPACE_LETTERS = """pixels => {
     for (const one of document.querySelectorAll("*")) one.style.letterSpacing = `${pixels}px`;
 }"""
 RIGHT_EDGES = "all => all.map(one => one.getBoundingClientRect().right)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("missing: Chromium. Install it, so that it is on PATH.")
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def journal():
-    return es.connect(":memory:")
-
-
-@pytest.fixture
-def page(browser, journal):
-    """It fails its test on any error of a script, or anything that the policy blocks."""
-    errors = []
-
-    def log(message):
-        if "/api/" not in message.location["url"]:  # The page itself tells of a call that fails.
-            errors.append(message.text)
-
-    with (
-        served(local_app(journal.scoped(actor="dana"), "token", True)) as url,
-        browser.new_context(base_url=f"{url}/token/") as context,
-    ):
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", log)
-        yield page
-        assert errors == []
-
-
-def aside(function, *arguments, **keywords):
-    """Playwright has this thread's event loop."""
-    with ThreadPoolExecutor() as pool:
-        return pool.submit(function, *arguments, **keywords).result()
-
-
-def tab(page, name):
-    page.get_by_role("button", name=name.capitalize(), exact=True).click()
-    expect(page.locator(".panel > *").first).to_be_attached()
-    expect(page.locator(".notice")).to_have_count(0)
-
-
-def hold(page, name):
-    """The list that gets each call of this name, which waits until the test lets it go on."""
-    held = []
-    page.route(f"**/api/{name}*", lambda route: held.append(route))
-    return held
-
-
-def first_of(page, held):
-    while not held:
-        page.wait_for_timeout(20)
-    return held[0]
-
-
-def ask(journal, *run_ids):
-    graph = es.Graph("ask", start="ask")
-    graph.node(lambda state, ctx: {"ok": ctx.interrupt()}, name="ask")
-    for run_id in run_ids:
-        aside(graph.run_sync, journal, {}, run_id=run_id)
 
 
 def test_a_run_is_found_read_and_approved_from_the_keyboard(page, journal):
@@ -128,41 +53,6 @@ def test_a_run_is_found_read_and_approved_from_the_keyboard(page, journal):
     expect(page.locator(".budget").first).to_contain_text("$13.10 of $25.00")
 
 
-def test_the_slider_takes_the_graph_and_its_state_back(page, journal):
-    aside(shop.review().run_sync, journal, {"topic": "Returns", "rounds": 0}, run_id="r1")
-    page.goto("#/run?id=r1&tab=graph")
-    visited = page.locator(".graph .node[data-state]")
-    expect(visited).to_have_text(
-        ["start", "plan", "check \xd73", "writer \xd72", "judge \xd72", "end"]
-    )
-    page.get_by_role("slider").fill("4")
-    expect(visited).to_have_text(["start", "plan"])
-    tab(page, "state")
-    expect(page.locator("pre").first).to_contain_text('"rounds": 0')
-    page.reload()
-    expect(page.locator("output")).to_contain_text("Event 4 of")
-
-
-def test_text_streams_live_until_the_run_is_cancelled(page, journal):
-    words = " ".join(f"word{number}" for number in range(3000))
-    agent = scripted([words], delay=0.02)
-    agent.start_sync(journal, "Count.", run_id="r1")
-    page.goto("#/run?id=r1")
-    expect(page.locator(".heading .status")).to_have_text("Queued")
-    with ThreadPoolExecutor() as pool:
-        pool.submit(agent.resume_sync, journal, "r1")
-        try:
-            expect(page.locator(".arriving")).to_contain_text("word40 ")
-            assert words.startswith(page.locator(".arriving").text_content())
-            page.on("dialog", lambda dialog: dialog.accept())
-            page.get_by_role("button", name="Cancel run").click()
-            expect(page.locator(".heading .status")).to_have_text("Cancelled")
-            expect(page.locator(".arriving")).to_have_count(0)
-        finally:
-            with suppress(es.Refused):
-                journal.runs.kill("r1")
-
-
 def test_what_others_wrote_stays_text(page, journal):
     @es.tool(payment=True)
     def pay(to: str, account: int):
@@ -192,30 +82,6 @@ def test_what_others_wrote_stays_text(page, journal):
     for name in TABS:
         tab(page, name)
         assert page.locator("main img, #planted").count() == 0
-
-
-@pytest.mark.parametrize("how", ["compact", "erase"])
-def test_a_run_whose_content_is_gone_still_opens(page, journal, how):
-    run = aside(scripted(["Private words"]).run_sync, journal, "?", run_id="r1", thread_id="t1")
-    if how == "erase":
-        journal.erase(thread_id="t1")
-    else:
-        journal.compact(before=run.ended_at.replace(year=3000))
-    page.goto("#/run?id=r1")
-    expect(page.locator(".verdict")).to_have_text("Verified")
-    assert ("Private words" in page.locator(".story").text_content()) == (how == "compact")
-    for name in TABS:
-        tab(page, name)
-
-
-def test_an_erased_run_shows_no_other_version_than_the_sliders(page, journal):
-    aside(scripted(["Words"]).run_sync, journal, "?", run_id="r1")
-    journal.erase(run_id="r1")
-    page.goto("#/run?id=r1&at=2")
-    expect(page.locator(".notice")).to_contain_text("version 2 is gone")
-    expect(page.locator(".body")).to_be_hidden()
-    page.get_by_role("slider").press("End")
-    expect(page.locator(".story")).to_be_visible()
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(page):
@@ -261,16 +127,6 @@ def test_a_slow_page_is_given_up_for_the_next_and_the_old_one_cannot_be_acted_on
     expect(page.locator("main:not([inert]) h1")).to_have_text("Boards")
 
 
-def test_a_slow_tab_does_not_hold_up_the_next(page, journal):
-    ask(journal, "r1")
-    page.goto("#/run?id=r1")
-    held = hold(page, "waterfall")
-    page.get_by_role("button", name="Waterfall").click()
-    first_of(page, held)
-    page.keyboard.press("5")
-    expect(page.locator(".event").first).to_contain_text("run.started")
-
-
 def test_an_answer_that_was_overtaken_does_not_bring_a_card_back(page, journal):
     ask(journal, "r1", "r2")
     page.goto("#/inbox")
@@ -313,16 +169,6 @@ def test_a_failure_is_told_in_place_until_it_passes(page, journal, address, name
     expect(page.locator(".notice")).to_have_count(0)
 
 
-def test_a_wrong_address_leaves_no_blank_page(page, journal):
-    ask(journal, "r1")
-    page.goto("#/run?id=nope")
-    expect(page.get_by_role("alert")).to_contain_text("There is no run 'nope'")
-    for at in ("9999", "-3", "1.5", "soon"):
-        page.goto(f"#/run?id=r1&at={at}")
-        expect(page).not_to_have_url(f"#/run?id=r1&at={at}")
-        expect(page.locator(".story")).to_contain_text("Input")
-
-
 def test_the_page_opens_where_storage_is_blocked(page):
     page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw 1 }})")
     page.goto("")
@@ -341,64 +187,6 @@ def test_a_list_that_is_being_read_offers_its_changes(page, journal):
     page.keyboard.press("n")
     expect(page.locator("tbody tr")).to_have_count(2)
     expect(page.locator("a.title").first).to_be_focused()
-
-
-def test_a_step_of_the_path_keeps_the_focus(page, journal):
-    aside(shop.review().run_sync, journal, {"topic": "Returns", "rounds": 0}, run_id="r1")
-    page.goto("#/run?id=r1&tab=graph")
-    page.get_by_role("button", name="check").press("Enter")
-    expect(page.locator(".path button")).to_have_count(2)
-    expect(page.get_by_role("button", name="check")).to_be_focused()
-
-
-def test_a_slow_tool_shows_in_the_waterfall_and_is_not_left_running_by_a_kill(page, journal):
-    may_end = threading.Event()
-
-    @es.tool(read_only=True)
-    def dig():
-        may_end.wait()
-
-    agent = scripted([["Let me dig. " * 5, call("dig")]], [dig], delay=0.03)
-    agent.start_sync(journal, "Dig.", run_id="r1")
-    page.goto("#/run?id=r1&tab=waterfall")
-    expect(page.locator(".waterfall")).to_be_visible()
-    with ThreadPoolExecutor() as pool:
-        pool.submit(agent.resume_sync, journal, "r1")
-        try:
-            expect(page.locator(".bar", has_text="dig")).to_contain_text("going on")
-            tab(page, "conversation")
-            expect(page.locator(".call .status")).to_have_text("Running")
-            journal.runs.kill("r1")
-            expect(page.locator(".call .status")).to_have_text("Unfinished")
-        finally:
-            may_end.set()
-
-
-def test_a_long_run_is_read_a_stretch_at_a_time(page, journal):
-    model = ScriptedModel([*[call("lookup", sku=f"A{n}") for n in range(160)], "Done."])
-    agent = es.Agent(
-        "long", model=model, tools=[lookup], limits=es.Limits(model_calls=200, tool_calls=200)
-    )
-    newest = aside(agent.run_sync, journal, "Go.", run_id="r1").version
-    page.goto("#/run?id=r1")
-    expect(page.locator(".story")).to_contain_text("Done.")
-    while (earlier := page.locator(".earlier")).count():
-        calls = page.locator(".call").count()
-        earlier.evaluate("button => { button.click(); button.click() }")
-        expect(page.locator(".call")).not_to_have_count(calls)
-    expect(page.locator(".user")).to_have_count(1)
-    expect(page.locator(".call")).to_have_count(160)
-    tab(page, "waterfall")
-    page.get_by_role("button", name="Later").click()
-    expect(page.locator(".pager")).to_contain_text("301 to 322 of 322")
-    tab(page, "events")
-    page.get_by_role("slider").fill("1")
-    expect(page.locator(".pager")).to_contain_text(f"1 to 200 of {newest}")
-    page.get_by_role("button", name="Later").press("Enter")
-    expect(page.locator(".event[aria-current] .number")).to_have_text("201")
-    expect(page.get_by_role("button", name="Later")).to_be_focused()
-    page.goto("#/run?id=r1&at=400")
-    expect(page.locator(".story > *").last).to_be_in_viewport()
 
 
 def test_no_page_is_wider_than_a_phone(page, journal):

@@ -1,88 +1,12 @@
-// The lists of runs and of tasks.
+// The list of tasks.
 
-import { link } from "./api.js";
 import { h } from "./dom.js";
+import { filters, nothing } from "./filters.js";
 import * as p from "./parts.js";
 import { live } from "./updating.js";
 
-const RUN_STATUSES = "running paused queued completed failed cancelled";
 const TASK_STATUSES =
   "pending running awaiting cancel_requested completed failed cancelled timed_out abandoned";
-
-function filters(page, query, statuses, fields) {
-  const apply = (event) => {
-    event.preventDefault();
-    const typed = [...new FormData(form)].map(([name, value]) => [name, value.trim()]);
-    location.hash = link(page, Object.fromEntries(typed));
-  };
-  const option = (name) =>
-    h("option", { value: name, selected: name === query.status }, p.words(name));
-  const input = ([name, [label, placeholder]], index) =>
-    h(
-      "label",
-      label,
-      h("input", { name, placeholder, value: query[name], "data-key": !index && "/" }),
-    );
-  const shared = {
-    thread: ["Thread", "Any"],
-    label: ["Labels", "order=7"],
-    since: ["From (UTC)", "2027-01-02"],
-    until: ["To (UTC)", "2h ago"],
-  };
-  const form = h(
-    "form.filters",
-    { role: "search", autocomplete: "off", onsubmit: apply },
-    h(
-      "label",
-      "Status",
-      h(
-        "select",
-        { name: "status", onchange: apply },
-        h("option", { value: "" }, "Any"),
-        statuses.split(" ").map(option),
-      ),
-    ),
-    Object.entries({ ...fields, ...shared }).map(input),
-    h("button", "Search"),
-  );
-  return form;
-}
-
-function nothing(name, query) {
-  return Object.keys(query).length
-    ? p.empty(name, `No ${name} match`, "Clear a filter, or widen the time.")
-    : p.empty(name, `No ${name} yet`, "They appear here as soon as they are recorded.");
-}
-
-const runRow = (run) =>
-  h(
-    "tr.opens",
-    h(
-      "td",
-      h("a.title", { href: link("run", { id: run.id }), "data-item": "" }, run.agent),
-      run.parent_id && h("span.chip", "child"),
-      h("div.mono.muted", run.id),
-    ),
-    h("td", p.status(run.status)),
-    h("td.mono.muted", run.thread_id),
-    h("td", p.labels(run.labels)),
-    h("td.muted", p.day(run.started_at)),
-    h("td.number", p.took(run.started_at, run.ended_at)),
-    h("td.number", p.count(run.tokens)),
-    h("td.number", p.about(run.estimated && run.cost, p.dollars(run.cost))),
-  );
-
-export async function runsPage(query, signal) {
-  const headings = ["Run", "Status", "Thread", "Labels", "Started", ">Took", ">Tokens", ">Cost"];
-  return [
-    p.heading("Runs", "Newest first."),
-    filters("runs", query, RUN_STATUSES, { agent: ["Agent", "Any"], id: ["Run", "Exact id"] }),
-    await live(signal, "runs", query, ({ items, cursor }) => [
-      items.length ? h("div.runs", p.table(headings, items.map(runRow))) : nothing("runs", query),
-      p.pager("runs", query, cursor),
-    ]),
-  ];
-}
 
 const taskHeadings = () =>
   h(

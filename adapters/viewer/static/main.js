@@ -5,9 +5,10 @@ import { boardPage, boardsPage } from "./boards.js";
 import { budgetsPage } from "./budgets.js";
 import { fill, h, icon } from "./dom.js";
 import { countWaiting, inboxPage } from "./inbox.js";
-import { runsPage, tasksPage } from "./lists.js";
+import { tasksPage } from "./lists.js";
 import { empty, words } from "./parts.js";
 import { runPage } from "./run.js";
+import { runsPage } from "./runs.js";
 import { poll } from "./updating.js";
 
 const SECTIONS = { r: "runs", i: "inbox", t: "tasks", b: "boards", u: "budgets" };
