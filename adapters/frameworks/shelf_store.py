@@ -33,11 +33,13 @@ from eventstore.shelves import (
     ShelfCleared,
     ShelfCopied,
     ShelfOpened,
+    SubjectAdded,
     category,
 )
 from eventstore.store import Head, HeadQuery, Row, RowQuery, Transaction, Write
 
 from . import files
+from .subjects import new_subjects
 
 KEPT_BYTES = 64 * 2**20
 _EMPTY_BYTES = 1000
@@ -129,6 +131,10 @@ class Change(NamedTuple):
     """They are added after the events."""
     forget: bool = False
     """First clear the shelf, and drop the payloads of all that it held."""
+    subjects: Sequence[str] = ()
+    """Whose data the items are."""
+    closing: Sequence[Event] = ()
+    """They come after the items."""
 
 
 class Shelves(Generic[C]):
@@ -148,16 +154,16 @@ class Shelves(Generic[C]):
         finally:
             self._copies.keep(self._key(thread_id), copy)
 
-    async def add(self, thread_id: str, items: Callable[[C], Sequence[Any]]) -> None:
+    async def add(self, thread_id: str, decide: Callable[[C], Change]) -> None:
         """As `change`, but it first tries with no read, for mostly our copy is up to date."""
         key = self._key(thread_id)
         if copy := self._copies.take(key):
-            write = self._write(thread_id, copy.head, Change(items=items(copy.contents)))
+            write = self._write(thread_id, copy.head, decide(copy.contents))
             done = write.rows and await self.core.swap([write])
             self._copies.keep(key, self._after(copy, write) if done else copy)
             if done:
                 return
-        await self.change(thread_id, lambda contents: Change(items=items(contents)))
+        await self.change(thread_id, decide)
 
     async def change(self, thread_id: str, decide: Callable[[C], Change]) -> None:
         """Lock the shelf, decide and commit. `decide` may be called again."""
@@ -189,10 +195,10 @@ class Shelves(Generic[C]):
     async def thread_ids(self) -> list[str]:
         return [str(shelf.thread_id) for shelf, _ in await self.find()]
 
-    async def copied_from(self, thread_id: str) -> ShelfCopied:
-        """It names the thread's own sources too, for the thread may be deleted before they are."""
-        head = await reading.head_of(self.core.store, *self._key(thread_id))
-        return ShelfCopied((thread_id, *(SHELF.state_of(head).sources if head else ())))
+    async def copied_from(self, thread_id: str) -> Change:
+        """What marks a copy. It has the thread's sources and subjects, for it may outlast it."""
+        shelf = SHELF.state_of(await reading.head_of(self.core.store, *self._key(thread_id)))
+        return Change([ShelfCopied((thread_id, *shelf.sources))], subjects=shelf.subjects)
 
     async def last_added(self, head: Head) -> C:
         """Only the items of a shelf's last event."""
@@ -243,17 +249,13 @@ class Shelves(Generic[C]):
         redactor = self.core.redactor
         draft = Draft(SHELF, *self._key(thread_id), head, redactor)
         items = [files.sealed(item, redactor) for item in change.items]
-        events = [*change.events, *_added(category(redactor.policy), items)]
+        named = map(SubjectAdded, new_subjects(change.subjects, draft.state.subjects, redactor))
+        added = _added(category(redactor.policy), items)
+        events = [*named, *change.events, *added, *change.closing]
         if not events:
             return Write(head, head or Head(*self._key(thread_id)))
         draft.add(events if head else [ShelfOpened(self._framework, thread_id), *events])
-        write = draft.write(self.core.actor)
-        if any(map(is_lossy, write.rows)):
-            raise UsageError(
-                f"The redaction policy would drop part of what {self._framework} must read back, "
-                "so nothing was stored. Use 'mask' in place of 'drop'."
-            )
-        return write
+        return require_whole(draft.write(self.core.actor), self._framework)
 
     async def _forget(self, unit: Unit, thread_id: str, head: Head, change: Change) -> Write:
         """The write that drops every payload so far, clears the shelf and makes the change."""
@@ -274,6 +276,16 @@ class Shelves(Generic[C]):
             copy.take_in(write.rows, self.core.redactor)
             copy.head = write.after
         return copy
+
+
+def require_whole(write: Write, framework: str) -> Write:
+    """The write, unless redaction has dropped some of it."""
+    if any(map(is_lossy, write.rows)):
+        raise UsageError(
+            f"The redaction policy would drop part of what {framework} must read back, "
+            "so nothing was stored. Use 'mask' in place of 'drop'."
+        )
+    return write
 
 
 def _added(category: str, items: Sequence[Any]) -> Iterable[ItemsAdded]:

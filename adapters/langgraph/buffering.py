@@ -5,8 +5,8 @@ a node's savepoint and be rolled back with it, so all are written when the invoc
 """
 
 import threading
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -63,12 +63,12 @@ class BufferingShelves(Shelves[SavedThread]):
         with self._lock:
             return at(held.copy.contents)
 
-    async def add(self, thread_id: str, items: Callable[[SavedThread], Sequence[Any]]) -> None:
+    async def add(self, thread_id: str, decide: Callable[[SavedThread], Change]) -> None:
         if not (held := self._held.get(thread_id)):
-            return await super().add(thread_id, items)
+            return await super().add(thread_id, decide)
         _, copy, writes = held
         with self._lock:
-            write = self._write(thread_id, copy.head, Change(items=items(copy.contents)))
+            write = self._write(thread_id, copy.head, decide(copy.contents))
             if write.rows:
                 writes.append(write)
             self._after(copy, write)

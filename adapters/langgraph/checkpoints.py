@@ -85,12 +85,13 @@ class Checkpointer:
         checkpoint: Checkpoint,
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
+        subjects: Sequence[str],
     ) -> RunnableConfig:
         key, parent_id = (_namespace(config), checkpoint["id"]), get_checkpoint_id(config)
         body = json.dumps(to_tree(self._values.dump({**checkpoint, "channel_values": {}})))
         about = to_tree(self._values.dump(get_checkpoint_metadata(config, metadata)))
 
-        def items(thread: SavedThread) -> list[Any]:
+        def decide(thread: SavedThread) -> Change:
             parent = thread.checkpoints.get((key[0], parent_id or ""))
             earlier = parent.channels if parent else {}
             versions = self._body(parent)["channel_versions"] if parent else {}
@@ -104,17 +105,22 @@ class Checkpointer:
                     base = earlier.get(name)
                     channels[name] = new.value(name, self._values.grown(thread, value, base), base)
             new.checkpoint(Saved(key, parent_id, body, about, channels))
-            return new.items
+            return Change(items=new.items, subjects=subjects)
 
-        await self._shelves.add(thread_of(config), items)
+        await self._shelves.add(thread_of(config), decide)
         return _config(thread_of(config), key)
 
     async def put_writes(
-        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, path: str
+        self,
+        config: RunnableConfig,
+        writes: Sequence[tuple[str, Any]],
+        task_id: str,
+        path: str,
+        subjects: Sequence[str],
     ) -> None:
         key = (_namespace(config), config["configurable"]["checkpoint_id"])
 
-        def items(thread: SavedThread) -> list[Any]:
+        def decide(thread: SavedThread) -> Change:
             new = Additions(thread)
             for index, (channel, value) in enumerate(writes):
                 number = WRITES_IDX_MAP.get(channel, index)
@@ -122,9 +128,9 @@ class Checkpointer:
                 if number < 0 or (task_id, number) not in thread.written.get(key, ()):
                     place = new.value(channel, self._values.split(value))
                     new.write(key, TaskWrite(task_id, number, path, channel, place))
-            return new.items
+            return Change(items=new.items, subjects=subjects)
 
-        await self._shelves.add(thread_of(config), items)
+        await self._shelves.add(thread_of(config), decide)
 
     async def delta_history(
         self, config: RunnableConfig, channels: Sequence[str]
@@ -145,12 +151,15 @@ class Checkpointer:
 
         return await self._shelves.look(thread_of(config), at)
 
-    async def copy_thread(self, source_id: str, target_id: str) -> None:
+    async def copy_thread(self, source_id: str, target_id: str, subjects: Sequence[str]) -> None:
         source, keys = await self._shelves.look(source_id, lambda one: (one, _keys(one)))
         if keys:
-            events = [await self._shelves.copied_from(source_id)]
+            copy = await self._shelves.copied_from(source_id)
             await self._shelves.change(
-                target_id, lambda target: Change(events, _copied(source, keys, target))
+                target_id,
+                lambda target: copy._replace(
+                    items=_copied(source, keys, target), subjects=[*copy.subjects, *subjects]
+                ),
             )
 
     async def delete_for_runs(self, run_ids: Sequence[str]) -> None:

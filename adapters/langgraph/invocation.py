@@ -1,6 +1,6 @@
 """When a graph's invocation begins and ends, of which LangGraph does not tell its checkpointer.
 
-All that we use of LangGraph's internals is here. If they change, each write is made at once.
+This and `durability` are all that the checkpointer uses of LangGraph's internals.
 """
 
 import inspect
@@ -10,7 +10,7 @@ _BEGINNINGS = ("SyncPregelLoop.__enter__", "AsyncPregelLoop.__aenter__")
 
 
 class Invocation(NamedTuple):
-    loop: object
+    loop: Any
     ending: Any
     """An ExitStack, or an async one. What is pushed at the first read runs after the last save,
     and on the caller's thread."""

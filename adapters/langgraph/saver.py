@@ -19,7 +19,8 @@ from eventstore.errors import Error
 from eventstore.journal import AnyJournal, core_of
 
 from ..frameworks.bridge import Bridge
-from . import invocation
+from ..frameworks.subjects import Subject, SubjectRule
+from . import durability, invocation
 from .buffering import BufferingShelves
 from .checkpoints import Checkpointer, thread_of
 
@@ -27,13 +28,24 @@ from .checkpoints import Checkpointer, thread_of
 class JournalSaver(BaseCheckpointSaver[Any]):
     """A checkpointer on either kind of journal, for sync and async graphs.
 
+    Each step is stored before the next begins, unless the caller names a `durability`.
+    `subject` says whose data a thread is, for `journal.erase(subject=...)`. It is a name, or a
+    function that gives one, or None, for an invocation's config.
+
     On `journal.within(...)` it leaves your connection to your nodes while the graph runs, and
     writes the checkpoints before `invoke` returns or `stream` ends.
     """
 
-    def __init__(self, journal: AnyJournal, *, serde: SerializerProtocol | None = None) -> None:
+    def __init__(
+        self,
+        journal: AnyJournal,
+        *,
+        serde: SerializerProtocol | None = None,
+        subject: Subject[RunnableConfig] = None,
+    ) -> None:
         super().__init__(serde=serde)
         self._shelves = BufferingShelves(core_of(journal))
+        self._subject = SubjectRule(subject)
         self._executor = journal.core.executor
         self._bridge = Bridge(self._executor)
 
@@ -48,10 +60,12 @@ class JournalSaver(BaseCheckpointSaver[Any]):
             with _unless_failed(error):
                 call(self._shelves.release(id), id)
 
+        by = invocation.beginning()
         if self._executor.is_pinned:
-            by = invocation.beginning()
             if call(self._shelves.hold(id, by), id) and by:
                 by.ending.push(release)
+        elif by:
+            durability.save_each_step(by)
         return call(self._saver.get(config), id)
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
@@ -61,10 +75,13 @@ class JournalSaver(BaseCheckpointSaver[Any]):
             with _unless_failed(error):
                 await call(self._shelves.release(id), id)
 
+        by, is_joined = invocation.beginning(), self._executor.is_joined
         if self._executor.is_pinned:  # Tasks share a thread, so only a transaction needs holding.
-            by = invocation.beginning() if self._executor.is_joined else None
-            if await call(self._shelves.hold(id, by), id) and by:
-                by.ending.push_async_exit(release)
+            holder = by if is_joined else None
+            if await call(self._shelves.hold(id, holder), id) and holder:
+                holder.ending.push_async_exit(release)
+        if by and not is_joined:
+            durability.await_each_step(by)
         return await call(self._saver.get(config), id)
 
     def list(
@@ -98,7 +115,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        work = self._saver.put(config, checkpoint, metadata, new_versions)
+        work = self._saver.put(config, checkpoint, metadata, new_versions, self._subject.of(config))
         return self._bridge.call(work, thread_of(config))
 
     async def aput(
@@ -108,7 +125,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        work = self._saver.put(config, checkpoint, metadata, new_versions)
+        work = self._saver.put(config, checkpoint, metadata, new_versions, self._subject.of(config))
         return await self._bridge.acall(work, thread_of(config))
 
     def put_writes(
@@ -118,7 +135,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        work = self._saver.put_writes(config, writes, task_id, task_path)
+        work = self._saver.put_writes(config, writes, task_id, task_path, self._subject.of(config))
         self._bridge.call(work, thread_of(config))
 
     async def aput_writes(
@@ -128,7 +145,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        work = self._saver.put_writes(config, writes, task_id, task_path)
+        work = self._saver.put_writes(config, writes, task_id, task_path, self._subject.of(config))
         await self._bridge.acall(work, thread_of(config))
 
     def get_delta_channel_history(
@@ -156,11 +173,17 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         await self._bridge.acall(self._saver.delete_for_runs(run_ids))
 
     def copy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
-        self._bridge.call(self._saver.copy_thread(str(source_thread_id), str(target_thread_id)))
+        self._bridge.call(
+            self._saver.copy_thread(
+                str(source_thread_id), str(target_thread_id), self._subject.fixed
+            )
+        )
 
     async def acopy_thread(self, source_thread_id: str, target_thread_id: str) -> None:
         await self._bridge.acall(
-            self._saver.copy_thread(str(source_thread_id), str(target_thread_id))
+            self._saver.copy_thread(
+                str(source_thread_id), str(target_thread_id), self._subject.fixed
+            )
         )
 
     def prune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:

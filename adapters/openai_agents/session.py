@@ -16,13 +16,22 @@ from ..frameworks.shelf_store import Change, Shelves
 
 
 class JournalSession:
-    """The SDK's `Session`. Its id is the journal's thread id."""
+    """The SDK's `Session`. Its id is the journal's thread id.
+
+    `subject` says whose data it holds, for `journal.erase(subject=...)`.
+    """
 
     def __init__(
-        self, session_id: str, journal: AnyJournal, session_settings: SessionSettings | None = None
+        self,
+        session_id: str,
+        journal: AnyJournal,
+        session_settings: SessionSettings | None = None,
+        *,
+        subject: str | None = None,
     ) -> None:
         self.session_id = check_name("session id", session_id)
         self.session_settings = session_settings
+        self._subjects = [] if subject is None else [check_name("subject", subject)]
         self._shelves = Shelves[list[Any]](core_of(journal), "openai-agents", list)
         self._bridge = Bridge(journal.core.executor)
 
@@ -38,8 +47,8 @@ class JournalSession:
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Append items to the session, in one commit."""
-        plain = to_plain(items)
-        await self._bridge.whole(self._shelves.add(self.session_id, lambda _: plain))
+        change = Change(items=to_plain(items), subjects=self._subjects if items else ())
+        await self._bridge.whole(self._shelves.add(self.session_id, lambda _: change))
 
     async def pop_item(self) -> TResponseInputItem | None:
         """Remove and return the latest item, or None if there is none."""

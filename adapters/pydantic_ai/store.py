@@ -23,10 +23,11 @@ from pydantic_ai.messages import ModelMessagesTypeAdapter
 
 from eventstore.errors import NotFound
 from eventstore.journal import AnyJournal, core_of
-from eventstore.shelves import ShelfCopied, ShelfListed
+from eventstore.shelves import ShelfListed
 
 from ..frameworks.bridge import Bridge
 from ..frameworks.shelf_store import Change, Shelves
+from ..frameworks.subjects import Subject, SubjectRule
 
 T = TypeVar("T")
 Item = dict[str, Any]
@@ -65,9 +66,12 @@ class JournalConversationStore(ConversationStore):
     """A conversation's id is the journal's thread id.
 
     A fork gets its own copy of the history, so `delete` drops all of a conversation's messages.
+    `subject` says whose data a conversation is, for `journal.erase(subject=...)`. It is a name,
+    or a function that gives one, or None, for a conversation's record.
     """
 
-    def __init__(self, journal: AnyJournal) -> None:
+    def __init__(self, journal: AnyJournal, *, subject: Subject[ConversationRecord] = None) -> None:
+        self._subject = SubjectRule(subject)
         self._shelves = Shelves(core_of(journal), "pydantic-ai", ConversationLog)
         self._bridge = Bridge(journal.core.executor)
 
@@ -117,14 +121,14 @@ class JournalConversationStore(ConversationStore):
             for entry, message in zip(new_entries, messages, strict=True)
         ]
         start = new_entries[0].parent_id if new_entries else record.head_id
-        copied: list[ShelfCopied] = []
+        copy, subjects = Change(), self._subject.of(record)
         if expected_revision is None and start is not None:  # A new fork.
             try:
                 source_id, earlier = await self._history(start, None, record.forked_from)
             except NotFound:
                 raise ConversationConflict(id) from None
             entries = earlier + entries
-            copied.append(await self._bridge.acall(self._shelves.copied_from(source_id)))
+            copy = await self._bridge.acall(self._shelves.copied_from(source_id))
 
         def decide(log: ConversationLog) -> Change:
             log.require(id, expected_revision)
@@ -134,7 +138,8 @@ class JournalConversationStore(ConversationStore):
                 {name: log.record[name] for name in ("title", "metadata")} if log.record else {}
             )
             listed = ShelfListed(_group(record.scope), record.updated_at)
-            return Change([*copied, listed], [*entries, {"record": _item(record) | details}])
+            items = [*entries, {"record": _item(record) | details}]
+            return Change([*copy.events, listed], items, subjects=[*copy.subjects, *subjects])
 
         await self._change(id, decide)
 
@@ -153,8 +158,8 @@ class JournalConversationStore(ConversationStore):
             record = _record(log.record)
             if any(getattr(record, name) != value for name, value in (expected or {}).items()):
                 raise ConversationConflict(conversation_id)
-            written[:] = [_item(dataclasses.replace(record, **details))]
-            return Change(items=[{"record": written[0]}])
+            written[:] = [_item(record := dataclasses.replace(record, **details))]
+            return Change(items=[{"record": written[0]}], subjects=self._subject.of(record))
 
         await self._change(conversation_id, decide)
         return _record(written[0])

@@ -10,7 +10,7 @@ from ..entities.entity import SUBJECT, is_erased, parse_stream
 from ..runs import tree
 from ..runs.fold import RUN, TRANSITIONS
 from ..runs.threads import THREAD
-from ..shelves import SHELF
+from ..shelves import SHELF, subject_labels
 from ..store import Head, HeadQuery
 from .subjects import NOTE
 
@@ -55,14 +55,17 @@ class ErasureScope:
         if self._subject is None:
             return [], []
         core = self._core
-        query = HeadQuery(tenant=core.tenant, labels={SUBJECT: self._subject})
-        labelled = [head async for head in reading.scan_heads(core.store, query)]
+        labelled: list[Head] = []
+        for labels in ({SUBJECT: self._subject}, subject_labels([self._subject])):
+            query = HeadQuery(tenant=core.tenant, labels=labels)
+            labelled += [head async for head in reading.scan_heads(core.store, query)]
         names = [NOTE.state_of(head).stream for head in labelled if head.kind == NOTE.kind]
         noted = await self._stored([Head(core.tenant, stream) for stream in names])
         for head in (*labelled, *noted):
             if head.kind == RUN.kind:
                 self._runs.add(parse_stream(head.stream)[1])
-                self._threads.update([head.thread_id] if head.thread_id else [])
+            if head.kind in (RUN.kind, SHELF.kind) and head.thread_id:
+                self._threads.add(head.thread_id)
         return labelled, noted
 
     async def _copies(self) -> list[Head]:
