@@ -12,20 +12,21 @@ from eventstore.runs import events as e
 from eventstore.runs import graph_events as g
 from eventstore.runs.state import Run
 
-from .filters import Query
-from .runs import records, version
+from .filters import Query, number
+from .runs import records
 
 STEPS = 100
 MODEL = "the model"  # No tool's name has a space.
 
 _READ = (
     *(g.ShapeChanged, g.Stepped, g.NodeFinished, g.NodeFailed),
-    *(e.SetupChanged, e.ModelRequested, e.ToolStarted, e.ToolFailed, e.ToolReturned),
+    *(e.SetupChanged, e.ModelRequested, e.ModelReplied, e.ModelFailed),
+    *(e.ToolStarted, e.ToolFailed, e.ToolReturned),
 )
 
 
 async def graph(journal: AsyncJournal, query: Query) -> object:
-    run = await journal.runs.get(query.get("id", ""), at=version(query, "at"))
+    run = await journal.runs.get(query.get("id", ""), at=number(query, "at"))
     return await journal.core.executor.run(_draw(journal.core, run))
 
 
@@ -34,7 +35,7 @@ async def checkpoint(journal: AsyncJournal, query: Query) -> object:
     run = await journal.runs.get(query.get("id", ""))
     if run.step is None:  # It is an agent's run, which need not be read to find no state.
         return None
-    found = await journal.checkpoints.get(run.id, at=version(query, "at"))
+    found = await journal.checkpoints.get(run.id, at=number(query, "at"))
     return found if found.shape.nodes else None
 
 
@@ -50,6 +51,7 @@ async def _draw(core: Core, run: Run) -> object:
     states = dict.fromkeys([g.START, *[target for _, target in path.taken]], "done")
     states |= dict.fromkeys(path.current if run.active else (), "running")
     states |= dict.fromkeys(path.failed, "failed")
+    states |= dict.fromkeys(path.open.values(), "running" if run.active else "unfinished")
     return {
         "nodes": [{"name": n, "calls": path.calls[n], "state": states.get(n)} for n in names],
         "edges": [
@@ -70,6 +72,8 @@ class _Path:
         self.taken: Counter[tuple[str, str]] = Counter()
         self.calls: Counter[str] = Counter()
         self.failed: set[str] = set()
+        self.open: dict[str, str] = {}
+        """The node of each call that has begun and not ended."""
         self.steps: list[object] = []
         self._gotos: dict[str, list[str]] = {}
         self._tools: dict[str, str] = {}
@@ -80,12 +84,15 @@ class _Path:
                 self.shape = event.shape
             case g.NodeFinished():
                 self.failed.discard(event.node)
+                self.open.pop(event.node, None)
                 if event.goto is not None:
                     self._gotos.setdefault(event.node, []).extend(map(g.node_of, event.goto))
             case g.NodeFailed():
                 self.failed.add(event.node)
+                self.open.pop(event.node, None)
             case g.Stepped():
                 self._step(list(map(g.node_of, event.next)), record)
+                self.open = {name: name for name in self.current if name != g.END}
             case e.SetupChanged():
                 tools = [tool.name for tool in event.setup.tools]
                 calls = [g.Edge(MODEL, name, "conditional") for name in (*tools, g.END)]
@@ -94,15 +101,24 @@ class _Path:
                 self.is_agent, self._tools = True, {}
                 self.move([MODEL])
                 self._note([MODEL], record)
+                self.open[MODEL] = MODEL
+            case e.ModelReplied():
+                self.failed.discard(MODEL)
+                self.open.pop(MODEL, None)
+            case e.ModelFailed():
+                self.failed.add(MODEL)
+                self.open.pop(MODEL, None)
             case e.ToolStarted(again=False):
-                self._tools[event.tool_call_id] = event.name
+                self._tools[event.tool_call_id] = self.open[event.tool_call_id] = event.name
                 self.taken[MODEL, event.name] += 1
                 self.current = list(dict.fromkeys(self._tools.values()))
                 self._note([event.name], record)
             case e.ToolFailed() if event.tool_call_id in self._tools:
                 self.failed.add(self._tools[event.tool_call_id])
+                self.open.pop(event.tool_call_id, None)
             case e.ToolReturned():
                 self.failed.discard(self._tools.get(event.tool_call_id, ""))
+                self.open.pop(event.tool_call_id, None)
 
     def move(self, targets: list[str]) -> None:
         self.taken.update((a, b) for a in self.current for b in targets if a != b)

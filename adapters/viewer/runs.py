@@ -1,52 +1,45 @@
-"""One run: reading it a stretch at a time, answering it and cancelling it."""
+"""One run: its state, its events and its waterfall, and the changes that can be made to it."""
 
-from collections.abc import AsyncIterator, Sequence
-from typing import Any, Literal
+from collections.abc import AsyncIterator
+from typing import Literal
 
 import msgspec
-from msgspec.structs import replace
 
 from eventstore.entities import reading
 from eventstore.entities.core import Core
-from eventstore.entities.trimming import is_disposable
-from eventstore.errors import InvalidValue
 from eventstore.evidence.verifying import verify_run
 from eventstore.journal import AsyncJournal
-from eventstore.records import Record
+from eventstore.records import Listing, Record
+from eventstore.runs.events import RunStarted
 from eventstore.runs.fold import RUN
 from eventstore.runs.pending import Answer, Approve, Deny, Result
-from eventstore.runs.state import Run, RunDraft, view
-from eventstore.store import HeadQuery, Row, RowQuery
+from eventstore.runs.state import Run, RunDraft, RunStatus, view
+from eventstore.store import HeadQuery, RowQuery
+from eventstore.values.messages import as_text
 
 from ..notation import json_or_text
 from ..timeline import TYPES, Interval, Timeline, caller
-from .filters import Query
-from .search import summary
+from .filters import Query, number
+from .search import lapsed, summaries
 
-STORY = 300
 EVENTS = 200
 CHILDREN = 50
+EXCERPT = 120
 
 
 async def run(journal: AsyncJournal, query: Query) -> object:
-    state = await journal.runs.get(query.get("id", ""), at=version(query, "at"))
-    children = await journal.runs.list(parent_id=state.id, limit=CHILDREN)
-    return {"run": state, "children": children.map(summary)[::-1], "more": bool(children.cursor)}
+    state = await journal.runs.get(query.get("id", ""), at=number(query, "at"))
+    return await journal.core.executor.run(_with_children(journal.core, state, "at" not in query))
 
 
-async def story(journal: AsyncJournal, query: Query) -> object:
-    """The records after a version, or else the last few hundred up to one."""
-    core, run_id = journal.core, query.get("id", "")
-    if (after := version(query, "after")) is not None:
-        news = await journal.read(RUN.stream(run_id), after, limit=reading.PAGE)
-        return {"records": list(map(_brief, news))}
-    rows = await core.executor.run(_latest(core, run_id, version(query, "upto") or 0))
-    return {"records": list(map(_brief, reading.present(core, rows)))}
+async def inputs(journal: AsyncJournal, query: Query) -> object:
+    """What each child was asked, by which those of one name can be told apart."""
+    return await journal.core.executor.run(_inputs(journal.core, query.get("id", "")))
 
 
 async def events(journal: AsyncJournal, query: Query) -> object:
     stream = RUN.stream(query.get("id", ""))
-    return await journal.read(stream, version(query, "after") or 0, limit=EVENTS, raw=True)
+    return await journal.read(stream, number(query, "after") or 0, limit=EVENTS, raw=True)
 
 
 async def waterfall(journal: AsyncJournal, query: Query) -> object:
@@ -58,35 +51,33 @@ async def verify(journal: AsyncJournal, query: Query) -> object:
     top = await journal.runs.get(query.get("id", ""))
     found = await journal.core.executor.run(verify_run(journal.core, top.tenant, top.id))
     problems, unproven = (list(map(str, some)) for some in (found.problems, found.unproven))
-    return {"events": found.events, "problems": problems, "unproven": unproven}
+    counts = {"events": found.events, "dropped": found.dropped}
+    return counts | {"problems": problems, "unproven": unproven}
 
 
-def _brief(record: Record) -> dict[str, object]:
-    event: Any = None if record.data is None else record.event
-    if files := getattr(event, "files", None):  # The story only names them, and they are large.
-        named = [{"name": file.name, "media_type": file.media_type} for file in files]
-        event = replace(event, files=named)
-    place = {"version": record.version, "time": record.micros / 1000, "actor": record.actor}
-    return place | {"type": record.type, "event": event}
+async def _with_children(core: Core, run: Run, is_latest: bool) -> object:
+    children = await _children(core, run.id)
+    return {
+        "run": run,
+        "lapsed": (await lapsed(core, [run])).get(run.id) if is_latest else None,
+        "children": await summaries(core, children[::-1]),
+        "more": bool(children.cursor),
+    }
 
 
-async def _latest(core: Core, run_id: str, upto: int) -> Sequence[Row]:
-    """The last STORY steps. Deltas are no steps, and are left out once a reply has them all."""
-    draft = await reading.require(core, RUN, run_id)
-    stream, upto = draft.stream, min(upto, draft.version)
-    kept: list[Row] = []
-    steps, replied = 0, False
-    while upto > 0 and steps < STORY:
-        after = max(0, upto - reading.PAGE)
-        query = RowQuery(tenant=core.tenant, stream=stream, after_version=after, upto_version=upto)
-        for row in reversed(await core.store.read(query)):
-            replied = replied or row.type in ("model.replied", "model.failed")
-            is_delta = is_disposable(row.type)
-            if steps < STORY and not (replied and is_delta):
-                kept.append(row)
-                steps += not is_delta
-        upto = after
-    return kept[::-1]
+async def _children(core: Core, run_id: str) -> Listing[Run]:
+    query = HeadQuery(parent_id=run_id, limit=CHILDREN)
+    return (await reading.listing(core, RUN, query, None)).map(view)
+
+
+async def _inputs(core: Core, run_id: str) -> dict[str, str]:
+    return {one.id: await _asked(core, one) for one in await _children(core, run_id)}
+
+
+async def _asked(core: Core, run: Run) -> str:
+    """The start of a run's input, or nothing if that is gone."""
+    first = [one.event for one in await reading.read(core, run.stream, upto=1)]
+    return "".join(as_text(one.input)[:EXCERPT] for one in first if isinstance(one, RunStarted))
 
 
 async def _tree(core: Core, top: Run) -> list[RunDraft]:
@@ -112,7 +103,9 @@ async def _waterfall(core: Core, top: Run) -> list[object]:
         if end and intervals and (last := intervals[-1].last):
             # `ended_at` is taken just before the commit that also ends the last call.
             place["end"] = max(end, last.micros / 1000)
-        rows.append(place | {"kind": "run", "name": run.agent, "error": run.error})
+        asked = await _asked(core, run) if depth else ""
+        error = None if run.status is RunStatus.COMPLETED else run.error  # Erasure leaves one.
+        rows.append(place | {"kind": "run", "name": run.agent, "asked": asked, "error": error})
         for interval in intervals:
             rows.append(_bar(interval, run, depth + 1, end))
             for child in below.pop((run.id, interval.key), []):
@@ -144,6 +137,7 @@ def _bar(interval: Interval, run: Run, depth: int, run_end: float | None) -> dic
         "kind": interval.kind,
         "name": interval.name,
         "error": interval.error,
+        "unfinished": bool(run_end and not last),
         "version": (last or interval.first).version,
     }
 
@@ -155,7 +149,7 @@ class _Answer(msgspec.Struct):
     text: str = ""
 
 
-class _Cancel(msgspec.Struct):
+class _Which(msgspec.Struct):
     id: str
 
 
@@ -171,17 +165,13 @@ async def answer(journal: AsyncJournal, body: bytes) -> object:
     return await journal.runs.answer(asked.id, asked.pending_id, given)
 
 
+async def retry(journal: AsyncJournal, body: bytes) -> object:
+    return await journal.runs.retry(msgspec.json.decode(body, type=_Which).id)
+
+
 async def cancel(journal: AsyncJournal, body: bytes) -> object:
-    run_id = msgspec.json.decode(body, type=_Cancel).id
+    run_id = msgspec.json.decode(body, type=_Which).id
     return await journal.runs.cancel(run_id, "It was cancelled in the viewer.")
-
-
-def version(query: Query, name: str) -> int | None:
-    """The number of an event that the request gives under this name, if it gives one."""
-    text = query.get(name)
-    if text is not None and not (text.isdecimal() and len(text) < 10):
-        raise InvalidValue(f"{name} must be the number of an event, not {text[:40]!r}.")
-    return None if text is None else int(text)
 
 
 async def records(core: Core, run: Run, types: tuple[str, ...]) -> AsyncIterator[Record]:

@@ -19,7 +19,7 @@ from eventstore.journal import AnyJournal, AsyncJournal
 
 from ..asgi import JournalSource, allows, journal_for
 from ..notation import plain
-from . import lists, paths, runs, search
+from . import lists, paths, runs, search, story
 from .filters import Query
 
 Authorize = Callable[[Request], bool | Awaitable[bool]]
@@ -36,14 +36,19 @@ READS: dict[str, Read] = {
     "budgets": lists.budgets,
     "spending": lists.spending,
     "run": runs.run,
-    "story": runs.story,
+    "inputs": runs.inputs,
+    "thread": search.thread,
+    "story": story.story,
+    "image": story.image,
+    "request": story.request,
+    "compare": story.compare,
     "events": runs.events,
     "waterfall": runs.waterfall,
     "verify": runs.verify,
     "graph": paths.graph,
     "checkpoint": paths.checkpoint,
 }
-CHANGES = {"answer": runs.answer, "cancel": runs.cancel}
+CHANGES = {"answer": runs.answer, "cancel": runs.cancel, "retry": runs.retry}
 
 HEADERS = {
     "content-security-policy": (

@@ -1,5 +1,6 @@
-"""Finding runs by what no index has: a tool, a budget, or a word in their conversation."""
+"""Finding runs by what no index has: a tool, a budget, a word, or the start of their id."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ from .fold import RUN
 from .state import Run, view
 
 _RUNS_PER_QUERY = 200
+_ESCAPED = re.compile(r'["\\\x00-\x1f]')
 _TOOL_FIELDS: dict[type, tuple[str, ...]] = {
     e.ToolCallComplete: ("name",),
     e.ToolStarted: ("name",),  # Middleware may have turned to another tool.
@@ -43,29 +45,43 @@ _TEXT_FIELDS: dict[type, tuple[str, ...]] = {
 class Search:
     """It reads what the application may read, so a masked secret is never found."""
 
-    def __init__(self, core: Core, tool: str | None, budget: str | None, text: str | None) -> None:
+    def __init__(
+        self, core: Core, tool: str | None, budget: str | None, text: str | None, id_start: str = ""
+    ) -> None:
         if text is not None and not (isinstance(text, str) and text.strip()):
             raise InvalidValue(f"text is what to look for, such as 'teapot', and not {text!r}.")
         self._core = core
         self._tool = tool if tool is None else check_name("tool", tool)
         self._budget = budget if budget is None else check_name("budget", budget)
         self._text = text and _folded(text.strip())
+        self._id_start = id_start and check_name("id", id_start)
+        self.seen = 0
+        """How many runs have been looked at."""
 
     async def page(
-        self, query: HeadQuery, after: str | None, progress: Callable[[int], object] | None
+        self,
+        query: HeadQuery,
+        after: str | None,
+        progress: Callable[[int], object] | None = None,
+        most: int | None = None,
     ) -> Listing[Run]:
-        """Those of the query's runs that match. The page after a full one may be empty."""
+        """Those of the query's runs that match. The page after a full one may be empty.
+
+        The page ends early, with a cursor, once the `most` runs have been looked at.
+        """
         limit = query.limit if query.limit is None else check_count("limit", query.limit, least=1)
-        found, seen, query = Listing[Run](), 0, replace(query, limit=_RUNS_PER_QUERY)
+        found, query = Listing[Run](), replace(query, limit=_RUNS_PER_QUERY)
+        if self._id_start:  # The store passes over most others. The hint stops at any escape.
+            query = replace(query, state_has=('"id":"' + _ESCAPED.split(self._id_start)[0],))
         while True:
             drafts = await reading.listing(self._core, RUN, query, after)
             for draft in drafts:
                 if await self._matches(run := view(draft)):
                     found.append(run)
-                seen += 1
+                self.seen += 1
                 if progress:
-                    progress(seen)
-                if len(found) == limit:
+                    progress(self.seen)
+                if len(found) == limit or self.seen == most:
                     if draft.head and (drafts.cursor or draft is not drafts[-1]):
                         found.cursor = cursors.of_listing(draft.head)
                     return found
@@ -73,6 +89,8 @@ class Search:
                 return found
 
     async def _matches(self, run: Run) -> bool:
+        if not run.id.startswith(self._id_start):
+            return False
         if self._budget and self._budget not in run.accounts:
             return False
         if self._tool and not await self._has(run, _TOOL_FIELDS, self._tool.__eq__):

@@ -27,7 +27,7 @@ def test_a_run_is_found_read_and_approved_from_the_keyboard(page, journal):
         page.keyboard.press(key)
     expect(page.locator(".verdict")).to_have_text("Verified")
     expect(page.locator(".thought").first).to_contain_text("I should see the order")
-    page.keyboard.type("jj\n")
+    page.keyboard.type("jjj\n")
     expect(page.locator(".call").first).to_contain_text('"item": "Teapot"')
     page.keyboard.press("2")
     expect(page.locator(".waterfall")).to_contain_text("track_parcel")

@@ -12,7 +12,7 @@ from starlette.testclient import TestClient
 
 import eventstore as es
 from eventstore.adapters import viewer
-from eventstore.adapters.viewer import runs, server
+from eventstore.adapters.viewer import server, story
 from eventstore.adapters.viewer.server import local_app
 from eventstore.harness.testing import ScriptedModel, call
 from tests.tampering import unguarded
@@ -86,7 +86,7 @@ def test_every_page_on_every_store(journal):
 
 
 def test_a_long_story_comes_in_stretches_that_join_up(memory, monkeypatch):
-    monkeypatch.setattr(runs, "STORY", 7)
+    monkeypatch.setattr(story, "STORY", 7)
     run = scripted([call("lookup", sku="A")] * 6 + ["done"], [lookup]).run_sync(memory, "?")
     client, told, upto = client_of(memory), [], run.version
     while upto:
@@ -160,7 +160,7 @@ def test_mounted_it_shows_one_tenant_and_no_secret(memory):
         ("runs?label=order", "key=value"),
         ("runs?after=x", "cursor"),
         ("run?id=%00", "id"),
-        ("run?id=r1&at=-1", "number of an event"),
+        ("run?id=r1&at=-1", "whole number"),
         ("run?id=r1&at=999", "no version 999"),
     ],
 )

@@ -1,15 +1,9 @@
 // Talking to the server, and addresses within the page.
 
+import { parse } from "./json.js";
+
 /** What the server says of this session. */
 export const about = {};
-
-/** An integer too large for a float keeps its digits, for it may be the id that is approved. */
-export const parse = (text) =>
-  JSON.parse(text, (_, value, context) =>
-    context?.source && Number.isInteger(value) && !Number.isSafeInteger(value)
-      ? JSON.rawJSON(context.source)
-      : value,
-  );
 
 function search(parameters) {
   const given = Object.entries(parameters).filter(([, value]) => value || value === 0);
@@ -39,7 +33,7 @@ async function call(path, options) {
   if (!response.headers.get("content-type")?.includes("json")) {
     throw new Error(`The server gave status ${response.status} and no data. Reload the page.`);
   }
-  const body = /\d{16}/.test(text) ? parse(text) : JSON.parse(text); // `parse` is much slower.
+  const body = parse(text);
   if (!response.ok) throw new Error(body.error ?? `The server gave status ${response.status}.`);
   return body;
 }

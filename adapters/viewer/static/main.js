@@ -3,18 +3,25 @@
 import { about, beginVisit, get, link } from "./api.js";
 import { boardPage, boardsPage } from "./boards.js";
 import { budgetsPage } from "./budgets.js";
+import { comparePage } from "./compare.js";
 import { fill, h, icon } from "./dom.js";
 import { countWaiting, inboxPage } from "./inbox.js";
 import { tasksPage } from "./lists.js";
 import { empty, words } from "./parts.js";
+import { leavePlace, takePlace } from "./places.js";
+import { requestPage } from "./request.js";
 import { runPage } from "./run.js";
 import { runsPage } from "./runs.js";
+import { threadPage } from "./thread.js";
 import { poll } from "./updating.js";
 
 const SECTIONS = { r: "runs", i: "inbox", t: "tasks", b: "boards", u: "budgets" };
 const PAGES = new Map([
   ["runs", runsPage],
   ["run", runPage],
+  ["request", requestPage],
+  ["compare", comparePage],
+  ["thread", threadPage],
   ["inbox", inboxPage],
   ["tasks", tasksPage],
   ["boards", boardsPage],
@@ -51,15 +58,16 @@ async function show() {
   for (const one of $("#nav").children) {
     one.ariaCurrent = one.hash.startsWith(`#/${name}`) ? "page" : null;
   }
+  leavePlace();
   main.inert = true; // The old page stays in view meanwhile, and must not be acted on.
   const page = await build(name, query, signal);
   if (signal.aborted) return;
   fill(main, page).inert = false;
   document.title = `${query.id ?? words(name)} · eventstore`;
-  scrollTo(0, 0);
   const focused = (field && $(`main [name="${field}"]`)) || main;
   focused.focus({ preventScroll: true });
   focused.select?.();
+  takePlace();
 }
 
 function moveFocus(by) {

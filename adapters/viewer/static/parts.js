@@ -1,7 +1,8 @@
 // Formats, and the small pieces that several pages share.
 
-import { link, parse } from "./api.js";
+import { link } from "./api.js";
 import { fill, h, icon } from "./dom.js";
+import { indented } from "./json.js";
 
 const LONG_TEXT = 3000;
 
@@ -79,14 +80,8 @@ export function text(selector, whole) {
 }
 
 /** A value as indented JSON. A string that is itself JSON is indented too. */
-export function code(value) {
-  if (typeof value !== "string") return text("pre", JSON.stringify(value, null, 2));
-  try {
-    return text("pre", /^\s*[[{]/.test(value) ? JSON.stringify(parse(value), null, 2) : value);
-  } catch {
-    return text("pre", value);
-  }
-}
+export const code = (value) =>
+  text("pre", typeof value === "string" ? indented(value) : JSON.stringify(value, null, 2));
 
 /** Its contents are built only once it is opened. */
 export function fold(selector, summary, contents, open = false) {

@@ -1,13 +1,14 @@
 // One run: which version and which tab of it are shown, and keeping them up to date.
 
 import { about, get, link } from "./api.js";
-import { conversation } from "./conversation.js";
+import { conversation, showEnd } from "./conversation.js";
 import { fill, h, refill } from "./dom.js";
 import { events, state } from "./events.js";
 import { graph } from "./graph.js";
 import { change, pendingCard } from "./inbox.js";
 import * as p from "./parts.js";
-import { details, figures, timeControl, verdict } from "./run-parts.js";
+import { banners, takesAnswer } from "./run-banner.js";
+import { crumbs, details, figures, runStatus, timeControl, verdict } from "./run-parts.js";
 import { attempt, oneAtATime, poll, sleep } from "./updating.js";
 import { waterfall } from "./waterfall.js";
 
@@ -17,132 +18,165 @@ const TABS = { conversation, waterfall, graph, state, events };
 
 // How often a run is looked at, in milliseconds. One that has ended can still be erased.
 const POLL_MS = { running: 150, queued: 1000, paused: 1000 };
-const ENDED_POLL_MS = 5000;
+const IDLE_POLL_MS = 3000;
 
 const isActive = (run) => ["queued", "running", "paused"].includes(run.status);
+const isErased = (run) => run.error?.kind === "erased";
+const mayRetry = (run) =>
+  run.status === "failed" && !run.attached && !["erased", "denied"].includes(run.error.kind);
 
 export async function runPage(query, signal) {
   const { id } = query;
   let latest = await get("run", { id }, signal);
   let shown = latest; // It is an earlier version while the slider is in the past.
   let at = null; // The version that is asked for. Null follows the run as it goes.
-  let tab, drawTab, pendingShown;
+  let tab, panel, drawTab, pendingShown, bannersShown;
   let address = location.hash;
 
-  const { badge, problems, verify } = verdict(id, signal);
-  const time = timeControl(go);
-  const mark = h("span");
-  const numbers = h("dl.figures.card");
-  const waiting = h("div.stack");
-  const aside = h("aside.details");
-  const body = h("div.body");
+  const { badge, problems, verify } = verdict(id, signal, reopen);
+  const time = timeControl(go, follow);
+  const aside = details(signal);
+  const [mark, numbers, body] = [h("span"), h("dl.figures.card"), h("div.body")];
+  const [standing, waiting] = [h("div.stack.standing"), h("div.stack.standing")];
   const [pollError, versionError, tabError] = [h("div"), h("div"), h("div")];
-  const cancel = h("button.danger", { onclick: askToCancel }, "Cancel run");
+  const cancel = action("button.danger", "Cancel run", "cancel", "Cancelled", "and all below it");
+  const retry = action("button", "Retry run", "retry", "Queued again", "from where it failed");
+  const toCards = h("button.quiet.warn", { onclick: () => scrollTo(0, 0) }, "↑ Waits for an answer");
   const tabs = Object.keys(TABS).map((name, index) => {
     const onclick = () => go(at ?? Infinity, name);
     return h("button", { name, "data-key": index + 1, onclick }, p.words(name));
   });
 
   function go(version, name = tab) {
-    at = version < latest.run.version ? Math.max(1, version) : null;
+    at = version <= latest.run.version ? Math.max(1, version) : null;
     if (name !== tab) open(name);
-    time.set(at ?? latest.run.version, latest.run.version);
     return render();
+  }
+
+  async function follow() {
+    await go(Infinity);
+    if (tab === "conversation") showEnd(panel);
   }
 
   /** Each opening draws by itself, so a slow tab does not hold up the next one. */
   function open(name) {
-    const panel = h("section.panel");
-    const draw = TABS[name](panel, go);
+    const own = (panel = h("section.panel"));
+    const draw = TABS[name](own, go);
     const error = h("div");
+    let rested;
     tab = name;
     drawTab = oneAtATime(async () => {
-      if (signal.aborted || !body.contains(panel)) return;
+      await rested;
+      if (signal.aborted || own !== panel) return;
       const began = performance.now();
       await attempt(error, () => draw(shown.run, shown === latest, latest.run.version));
       // Some tabs read the whole run, so one that streams must leave the server some rest.
-      if (panel.isConnected && !at && latest.run.status === "running") {
-        await sleep(2 * (performance.now() - began));
-      }
+      if (!at && latest.run.status === "running") rested = sleep(2 * (performance.now() - began));
     });
     for (const one of tabs) one.ariaCurrent = one.name === name ? "true" : null;
     if (body.contains(document.activeElement)) tabs.find((one) => one.name === name).focus();
     fill(tabError, error);
-    fill(body, h("div.stack", panel, waiting), name === "conversation" && aside);
+    fill(body, own, name === "conversation" && aside.element);
   }
 
-  const drawHeader = oneAtATime(() =>
-    attempt(versionError, async () => {
-      keepAddress();
-      shown = at ? await get("run", { id, at }, signal) : latest;
-      const [{ run }, isLatest] = [shown, shown === latest];
-      fill(mark, p.status(run.status), !isLatest && h("span.chip", "in the past"));
-      fill(numbers, figures(run));
-      refill(aside, details(shown));
-      cancel.hidden = !(about.may_change && isActive(latest.run));
-      const pending = JSON.stringify([run.pending, isLatest]);
-      if (pending !== pendingShown) {
-        const cards = run.pending.map((one) => pendingCard(run, one, isLatest && changed));
-        refill(waiting, cards);
-      }
-      pendingShown = pending;
-    }),
-  );
+  /** Events that were read have been changed or dropped, so nothing that was drawn may stay. */
+  function reopen() {
+    aside.forget();
+    open(tab);
+    render();
+  }
+
+  const drawHeader = oneAtATime(async () => {
+    keepAddress();
+    let past = null;
+    await attempt(versionError, async () => {
+      if (at && at < latest.run.version) past = await get("run", { id, at }, signal);
+    });
+    shown = past ?? latest;
+    const [{ run, lapsed }, isLatest] = [shown, shown === latest];
+    const asked = run.pending.filter(takesAnswer);
+    fill(mark, runStatus({ ...run, lapsed }), !isLatest && h("span.chip", "in the past"));
+    fill(numbers, figures(run));
+    aside.draw(shown);
+    body.classList.toggle("stalled", Boolean(lapsed));
+    cancel.hidden = !(about.may_change && isActive(latest.run));
+    retry.hidden = !(about.may_change && mayRetry(latest.run));
+    toCards.hidden = !(isLatest && asked.length);
+    const [stands, pending] = [
+      JSON.stringify([run.status, run.error, run.pending, run.cancelling, lapsed]),
+      JSON.stringify([asked, isLatest]),
+    ];
+    if (stands !== bannersShown) fill(standing, banners(shown));
+    if (pending !== pendingShown) {
+      const cards = asked.map((one) => pendingCard(run, one, isLatest && changed));
+      refill(waiting, cards);
+    }
+    [bannersShown, pendingShown] = [stands, pending];
+  });
 
   async function render() {
+    time.set(at, latest.run.version);
     await drawHeader();
     body.hidden = versionError.hasChildNodes(); // It would show another version than the slider.
-    await drawTab();
+    if (!body.hidden) await drawTab();
   }
 
   function keepAddress() {
     const wanted = link("run", { id, tab: tab !== "conversation" && tab, at });
     // If the address is no longer ours, the reader is on the way to another page.
     if (wanted !== address && location.hash === address) {
-      history.replaceState(null, "", wanted);
+      history.replaceState(history.state, "", wanted);
       address = location.hash;
     }
   }
 
   const refresh = oneAtATime(() =>
     attempt(pollError, async () => {
-      const now = await get("run", { id }, signal);
+      const [before, now] = [latest.run, await get("run", { id }, signal)];
       const isNews = JSON.stringify(now) !== JSON.stringify(latest);
-      if (now.run.status !== latest.run.status) verify();
       if (isNews) latest = now;
-      if (isNews || tabError.textContent || versionError.textContent) {
-        time.set(at ?? latest.run.version, latest.run.version);
-        render();
-      }
+      if (isNews && !(before.status === now.run.status && isActive(before))) verify();
+      if (isErased(now.run) && !isErased(before)) reopen();
+      else if (isNews || tabError.textContent || versionError.textContent) render();
     }),
   );
 
+  /** The reader has changed the run, and will want to see what comes of it. */
   async function changed() {
-    pendingShown = null;
+    [at, pendingShown] = [null, null];
     await refresh();
-    await drawHeader();
+    await render();
   }
 
-  function askToCancel() {
-    if (confirm("Cancel this run and all below it?"))
-      change("cancel", { id }, "Cancelled", changed);
+  function action(selector, label, name, done, reach) {
+    const onclick = () => confirm(`${label} ${id}, ${reach}?`) && change(name, { id }, done, changed);
+    return h(selector, { onclick }, label);
   }
 
   const firstTab = Object.hasOwn(TABS, query.tab) ? query.tab : "conversation";
   await go(parseInt(query.at) || Infinity, firstTab);
   verify();
-  poll(signal, () => POLL_MS[latest.run.status] ?? ENDED_POLL_MS, refresh);
+  poll(signal, () => (!latest.lapsed && POLL_MS[latest.run.status]) || IDLE_POLL_MS, refresh);
+  const isAtWork = latest.run.status === "running" && !latest.lapsed && !latest.run.pending.length;
+  if (isAtWork && !at && tab === "conversation") requestAnimationFrame(() => showEnd(panel));
   return [
-    h("p.crumbs", h("a", { href: link("runs") }, "Runs"), " / ", h("span.mono", id)),
+    crumbs(id, false),
     h(
       "header.heading",
       h("div.inline", h("h1", latest.run.agent), mark),
-      h("div.inline", badge, cancel),
+      h("div.inline", badge, h("a.button", { href: link("compare", { id }) }, "Compare"), retry, cancel),
     ),
     pollError,
     problems,
+    standing,
+    waiting,
     numbers,
-    h("div.toolbar", h("nav.tabs", { "aria-label": "Views of the run" }, tabs), time.element),
+    h(
+      "div.toolbar",
+      h("nav.tabs", { "aria-label": "Views of the run" }, tabs),
+      toCards,
+      time.element,
+    ),
     versionError,
     tabError,
     body,

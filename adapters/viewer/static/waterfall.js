@@ -8,6 +8,11 @@ const ROWS = 300;
 
 const endOf = (row) => row.end ?? Date.now();
 
+function took(row) {
+  if (row.unfinished) return "unfinished";
+  return row.end ? p.duration(row.end - row.start) : "going on";
+}
+
 /** A run's own row opens the conversation at that call, and a sub-agent's opens that run. */
 function bar(row, run, isLatest, share, go) {
   const own = row.run === run.id;
@@ -19,21 +24,21 @@ function bar(row, run, isLatest, share, go) {
     {
       ...opens,
       "data-item": "",
-      "data-kind": row.error ? "error" : row.kind,
+      "data-kind": row.error ? "error" : row.unfinished ? "unfinished" : row.kind,
       "data-ahead": !isLatest && own && row.version > run.version,
-      title: row.error?.message,
+      title: row.error?.message ?? row.asked,
     },
     h(
       "span.name",
       { "--depth": row.depth },
       icon(row.error ? "warning" : row.kind),
-      h("span.clipped", row.name),
+      h("span.clipped", row.name, row.asked && h("span.muted.asked", ` ${row.asked}`)),
     ),
     h(
       "span.track",
       h("i", { "--from": share(row.start), "--to": share(endOf(row)), "data-open": !row.end }),
     ),
-    h("span.number.muted", row.end ? p.duration(row.end - row.start) : "going on"),
+    h("span.number.muted", took(row)),
   );
 }
 
