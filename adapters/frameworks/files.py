@@ -29,8 +29,9 @@ def sealed(item: Any, redactor: Redactor) -> Any:
     return item
 
 
-def unsealed(item: Any) -> Any:
-    return json.loads(item[_SEALED]) if _is_sealed(item) else item
+def unsealed(items: list[Any]) -> list[Any]:
+    """The items as they were before `sealed`."""
+    return [json.loads(item[_SEALED]) if _is_sealed(item) else item for item in items]
 
 
 def left_out(value: Any, redactor: Redactor) -> Any:
@@ -58,7 +59,7 @@ def _text_without(text: str, redactor: Redactor) -> str:
 
 
 def _is_sealed(item: Any) -> bool:
-    return isinstance(item, dict) and len(item) == 1 and _SEALED in item
+    return isinstance(item, dict) and _SEALED in item and len(item) == 1
 
 
 def _hides(file: str, redactor: Redactor) -> bool:

@@ -81,8 +81,9 @@ class CachedShelf(Generic[C]):
             match record.event:
                 case ItemsAdded(items):
                     self.size += len(record.data or "") + len(record.sealed or "")
-                    for item in next(iter(items.values())):
-                        self.contents.append(files.unsealed(item))
+                    [added] = items.values()
+                    for item in files.unsealed(added):
+                        self.contents.append(item)
                 case ItemPopped() if not self.has_gap:
                     cast(list[Any], self.contents).pop()
                 case ShelfCleared():

@@ -1,7 +1,8 @@
 """Buffering a graph's checkpoints, on a connection that its nodes use or that is bound to a thread.
 
 LangGraph saves from the background while nodes run. On such a connection a write could land inside
-a node's savepoint and be rolled back with it, so all are written when the invocation ends.
+a node's savepoint and be rolled back with it, so all are written when the invocation ends, or
+between its steps if no transaction is open.
 """
 
 import threading
@@ -56,6 +57,12 @@ class BufferingShelves(Shelves[SavedThread]):
                     "saved. Roll back, and run it again."
                 )
         self._copies.keep(self._key(thread_id), copy)
+
+    async def flush(self, thread_id: str, by: Invocation) -> None:
+        """Between two steps, write what is held, unless a node has left a transaction open."""
+        if not await self.core.executor.store.in_transaction():
+            await self.release(thread_id)
+            await self.hold(thread_id, by)
 
     async def look(self, thread_id: str, at: Callable[[SavedThread], T]) -> T:
         if not (held := self._held.get(thread_id)):

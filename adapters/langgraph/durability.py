@@ -6,6 +6,7 @@ loop. They are private, which is why the version of LangGraph is bounded.
 """
 
 import asyncio
+import inspect
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
@@ -15,14 +16,16 @@ from .invocation import Invocation
 _CHOSEN = "__pregel_durability"  # LangGraph sets it only if the caller named a mode.
 
 
-def save_each_step(invocation: Invocation) -> None:
-    """From its first step on, a sync graph saves on the thread that did the work."""
+def save_each_step(invocation: Invocation, flush: Callable[[], object] | None = None) -> None:
+    """From its first step on, a sync graph saves on the thread that did the work.
+
+    `flush` is called before each step, on the caller's thread.
+    """
     loop = invocation.loop
     if not _is_ours_to_set(loop, "match_cached_writes"):
         return
 
-    def before_first_step() -> Any:
-        del loop.match_cached_writes
+    def save_at_once() -> None:
         in_background = loop.submit
         for save in list(in_background.__self__.tasks):
             save.result()
@@ -37,9 +40,15 @@ def save_each_step(invocation: Invocation) -> None:
             return done
 
         loop.submit = at_once
-        return loop.match_cached_writes()
 
-    loop.match_cached_writes = before_first_step
+    def before_step() -> Any:
+        if _is_langgraphs(loop.submit):
+            save_at_once()
+        if flush:
+            flush()
+        return type(loop).match_cached_writes(loop)
+
+    loop.match_cached_writes = before_step
     invocation.ending.callback(_restore, loop, "match_cached_writes")
 
 
@@ -62,7 +71,7 @@ def await_each_step(invocation: Invocation) -> None:
 
     def after_saves(method: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
         async def waiting(*args: Any) -> Any:
-            if hasattr(loop.submit, "__self__"):
+            if _is_langgraphs(loop.submit):
                 watch_saves()
             if begun := list(saves):
                 await asyncio.wait(begun)  # Unlike `gather`, it cancels none if we are cancelled.
@@ -81,6 +90,11 @@ def await_each_step(invocation: Invocation) -> None:
 def _is_ours_to_set(loop: Any, method: str) -> bool:
     """An invocation may read twice as it begins, and only the first time counts."""
     return _CHOSEN not in loop.config["configurable"] and method not in vars(loop)
+
+
+def _is_langgraphs(submit: object) -> bool:
+    """Its own is a method of its executor, and is made only after the first read."""
+    return inspect.ismethod(submit)
 
 
 def _restore(loop: Any, method: str) -> None:

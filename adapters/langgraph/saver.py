@@ -64,6 +64,8 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         if self._executor.is_pinned:
             if call(self._shelves.hold(id, by), id) and by:
                 by.ending.push(release)
+                if not self._executor.is_joined:
+                    durability.save_each_step(by, lambda: call(self._shelves.flush(id, by), id))
         elif by:
             durability.save_each_step(by)
         return call(self._saver.get(config), id)

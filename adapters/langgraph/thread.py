@@ -65,15 +65,15 @@ class SavedThread:
 
     def append(self, item: dict[str, Any]) -> None:
         place, self.length = self.length, self.length + 1
-        if "value" in item:
-            channel, tree = unnamed(item)
-            self._values[place] = packed = to_packed(tree)
-            self.places.setdefault(channel, {})[packed] = place
-        elif "list" in item:
+        if "list" in item:
             self._lists[place] = _List(*item["list"])
         elif "write" in item:
             one = TaskWrite(*item["write"])
             self.written.setdefault(tuple(item["of"]), {})[one.task_id, one.number] = one
+        elif "value" in item:
+            channel, tree = unnamed(item)
+            self._values[place] = packed = to_packed(tree)
+            self.places.setdefault(channel, {})[packed] = place
         else:
             namespace, id = key = tuple(item["checkpoint"])
             self.checkpoints[key] = Saved(

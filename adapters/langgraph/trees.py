@@ -7,12 +7,14 @@ import json
 import math
 from typing import Any, NamedTuple
 
+import msgspec
 import ormsgpack
 
 Packed = tuple[str, bytes]
 """A value as LangGraph's serializer gives it: a format and the data."""
 
 _OPTIONS = ormsgpack.OPT_NON_STR_KEYS
+_encode = msgspec.json.Encoder().encode
 _SECRET_TYPES = ("SecretStr", "SecretBytes", "Secret")
 
 
@@ -59,6 +61,16 @@ def _pack(tree: Any) -> bytes:
     return ormsgpack.packb(_closed(tree), option=_OPTIONS)
 
 
+def _pack_object(tree: Any) -> bytes:
+    """Most objects, such as messages, have no mark inside. To look is quicker than to walk."""
+    try:
+        if b'"$' not in _encode(tree):
+            return ormsgpack.packb(tree)
+    except UnicodeEncodeError:  # Marked bytes can hold lone surrogates.
+        pass
+    return _pack(tree)
+
+
 def _opened(value: Any) -> Any:
     if isinstance(value, str):
         return f"$text {value}" if value.startswith("$") else value
@@ -91,7 +103,7 @@ def _closed(tree: Any) -> Any:
         return _READERS[mark](text)
     if isinstance(tree, dict):
         if "$object" in tree:
-            data = _pack(tree["$of"]) if "$of" in tree else _closed(tree["$secret"])
+            data = _pack_object(tree["$of"]) if "$of" in tree else _closed(tree["$secret"])
             return ormsgpack.Ext(tree["$object"], data)
         return {
             _closed(key) if key[:1] == "$" else key: _closed(item) if item else item

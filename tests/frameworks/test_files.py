@@ -95,4 +95,4 @@ _texts = st.text() | st.sampled_from([FILE, "$secret", "x\ud83d"])
     )
 )
 def test_any_item_comes_back_the_same(item):
-    assert files.unsealed(files.sealed(item, es.connect(":memory:").core.redactor)) == item
+    assert files.unsealed([files.sealed(item, es.connect(":memory:").core.redactor)]) == [item]

@@ -2,9 +2,11 @@
 
 import asyncio
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
@@ -134,3 +136,20 @@ def test_a_kill_loses_no_step(url):
     assert subprocess.run([sys.executable, "-c", KILLED, url]).returncode == -signal.SIGKILL
     with es.connect(url) as journal:
         assert notes(journal) == ["done"] * 5
+
+
+def test_a_connection_that_is_bound_to_its_thread_is_written_between_steps(tmp_path):
+    path, seen = tmp_path / "j.db", []
+    with es.connect(path) as outside, closing(sqlite3.connect(path)) as connection:
+
+        def step(statement):
+            def node(state):
+                seen.append(notes(outside))
+                connection.execute(statement)
+                return {"notes": [statement]}
+
+            return node
+
+        steps = map(step, ["SELECT 1", "BEGIN", "COMMIT", "SELECT 2"])
+        graph(saver(es.connect(connection)), *steps).invoke(EMPTY, CONFIG)
+    assert list(map(len, seen)) == [0, 1, 1, 3]
