@@ -43,14 +43,14 @@ def running_user_code(
     core: Core, name: str, *, in_thread: bool = False, exclusive: bool = True
 ) -> AbstractAsyncContextManager[None]:
     """Around a tool, node, step or handler. See `user_code.running`."""
-
-    def extend_leases(seconds: float) -> Work[None]:
-        """Nobody could renew one while the code had the journal's only connection."""
-        return core.change(partial(give_back, lost=round(seconds * 1e6)))
-
     return user_code.running(
-        core.executor, name, extend_leases, in_thread=in_thread, exclusive=exclusive
+        core.executor, name, partial(_extend_leases, core), in_thread=in_thread, exclusive=exclusive
     )
+
+
+def _extend_leases(core: Core, seconds: float) -> Work[None]:
+    """Nobody could renew one while user code had the journal's only connection."""
+    return core.change(partial(give_back, lost=round(seconds * 1e6)))
 
 
 def require_no_loop(method: str) -> None:

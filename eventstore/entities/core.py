@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, TypeVar
@@ -58,7 +59,7 @@ class _LockFirst(Exception):
         self.keys = keys
 
 
-class Core(msgspec.Struct, frozen=True):
+class Core(msgspec.Struct, frozen=True, dict=True):
     """A store, as one tenant and one actor see it."""
 
     store: Store
@@ -84,7 +85,7 @@ class Core(msgspec.Struct, frozen=True):
         if not self.watcher:
             msgspec.structs.force_setattr(self, "watcher", Watcher(self.store))
 
-    @property
+    @cached_property
     def executor(self) -> Executor:
         return Executor(self.store)
 
@@ -151,8 +152,9 @@ class Core(msgspec.Struct, frozen=True):
         The same goes for writes that fire a trigger, which needs locks. `uncertain` says that
         these same writes were sent before, and no answer came.
         """
-        if not uncertain and any(one.fires(write) for one in TRIGGERS for write in writes):
-            return False
+        for trigger in () if uncertain else TRIGGERS:
+            if any(map(trigger.fires, writes)):
+                return False
         try:
             await self.send(writes, uncertain)
         except HeadMoved:

@@ -50,41 +50,21 @@ class Executor:
     A store on a single connection also has `connection_lock`, `in_transaction` and `roll_back`.
     """
 
-    __slots__ = ("_traits", "store")
-
     def __init__(self, store: _HasTraits) -> None:
         self.store: Any = store
-        self._traits = store.traits
-
-    @property
-    def is_async(self) -> bool:
+        self._traits = traits = store.traits
+        self.is_async = not traits.blocking
         """The store's logic runs on an event loop, so sync code cannot call it."""
-        return not self._traits.blocking
-
-    @property
-    def is_pinned(self) -> bool:
+        self.is_pinned = traits.pinned
         """The store works on one thread only."""
-        return self._traits.pinned
-
-    @property
-    def is_joined(self) -> bool:
+        self.is_joined = traits.joined
         """The store is inside the application's transaction, so nothing is durable yet."""
-        return self._traits.joined
-
-    @property
-    def is_local(self) -> bool:
+        self.is_local = traits.local
         """Only this host can open the store, and it has one writer at a time."""
-        return self._traits.local
-
-    @property
-    def can_batch(self) -> bool:
+        self.can_batch = traits.batches
         """Changes may share a commit, and that need not wait for another transaction's locks."""
-        return self._traits.batches
-
-    @property
-    def lock(self) -> ConnectionLock | None:
+        self.lock: ConnectionLock | None = getattr(store, "connection_lock", None)
         """The lock of the application's single connection, if the store is on one."""
-        return getattr(self.store, "connection_lock", None)
 
     async def run(self, work: Work[T]) -> T:
         """From an event loop, run a journal's logic to its end."""

@@ -67,6 +67,9 @@ def _is_over(watch: Watch, head: Head | None, now: datetime) -> bool:
 
 
 def _fires(write: Write) -> bool:
+    before, after = write.before, write.after
+    if not (before and after.kind) or before.status == after.status == RUNNING:
+        return False  # As for most writes: a new or plain stream, or work that goes on.
     return bool(_falls_asleep(write) or _has_news(write) or _budgets_left(write))
 
 
