@@ -93,7 +93,7 @@ async function chooser(query, signal) {
     h("form.chooser", { onsubmit }, h("label", "Compare with", input), h("button", "Compare")),
     !query.with &&
       others.length > 0 &&
-      h("div.card.padded.narrow", h("h2", `Other runs of ${run.agent}`), h("ul.choices", others.map(choice))),
+      h("div.card.padded.narrow", h("h2", `Other runs of ${run.agent}`), h("ul.other-runs", others.map(choice))),
   ];
 }
 
