@@ -1,8 +1,8 @@
 """Reading the conversation that a run goes on from, as far back as its model will see it.
 
 A trim says in which run it cut, so the runs before that one are not read. The rest are read
-together. Nothing of them is kept: a process only notes how far back it had to go, to ask for the
-right amount next time.
+together. A process keeps the events of those that have ended and hold no secret, and uses them
+again for as long as their heads, which it reads each time, are unchanged.
 """
 
 from collections import defaultdict, deque
@@ -23,6 +23,7 @@ _MOST_ROWS = 20_000
 _ROWS_PER_QUERY = 50
 """About how many rows can be read for the cost of one more query."""
 _THREADS_NOTED = 10_000
+_RUNS_KEPT, _CHARACTERS_KEPT = 10_000, 2**24
 
 EventsOf = Callable[[Core, Run, Sequence[Row]], Awaitable[list[RunEvent]]]
 """Gives a run's events, from those of its rows that were read already if they are all."""
@@ -64,7 +65,8 @@ async def read(
     A summary that is older than an erasure may repeat the erased run, so before a model is sent it,
     the runs behind it are read too. An audit sends nothing, and needs only what the run saw.
     """
-    reader, erasures = _Reader(core, follows, omits, thread), thread.erasures if thread else 0
+    reader = _Reader(core, follows, omits, thread, uses_cache=not to_audit)
+    erasures = thread.erasures if thread else 0
     runs: list[list[RunEvent]] = []  # Newest first.
     needed, has_ended = None, True
     while len(runs) != needed and (found := await reader.next(events_of)):
@@ -99,12 +101,25 @@ class _Reach(NamedTuple):
     position: int = 0
 
 
+class _KeptRun(NamedTuple):
+    run: Run
+    events: list[RunEvent]
+
+
 class _Reader:
     """Gives runs with their events, newest first. It fetches them in batches that grow."""
 
     def __init__(
-        self, core: Core, follows: str | None, omits: tuple[str, ...], thread: Thread | None
+        self,
+        core: Core,
+        follows: str | None,
+        omits: tuple[str, ...],
+        thread: Thread | None,
+        uses_cache: bool,
     ) -> None:
+        self._cache = (
+            core.known.cache(_KeptRun, _RUNS_KEPT, _CHARACTERS_KEPT) if uses_cache else None
+        )
         self._core, self._key = core, (core.tenant, thread.id if thread else "")
         self._reaches = core.known.cache(_Reach, _THREADS_NOTED)
         self._reach = self._reaches.get(self._key) or _Reach()
@@ -123,10 +138,19 @@ class _Reader:
         run, saw_omitted = self._batch.popleft()
         rows = self._rows.pop(run.stream, [])[: run.version]
         self._oldest = run.stream, rows[0].position if rows else 0
-        # Ignore the trims of a run that saw an omitted one: they count or repeat its messages.
-        void = ContextTrimmed if saw_omitted else ()
-        events = await events_of(self._core, run, rows)
-        return run, [one for one in events if not isinstance(one, void)]
+        if (events := self._kept(run)) is None:
+            events = await events_of(self._core, run, rows)
+            is_plain = len(rows) == run.version and not any(row.sealed for row in rows)
+            if self._cache and is_plain and not run.active:
+                size = sum(len(row.data or "") for row in rows)
+                self._cache.put((run.tenant, run.stream), _KeptRun(run, events), size)
+        if saw_omitted:  # Its trims count or repeat the omitted run's messages.
+            events = [one for one in events if not isinstance(one, ContextTrimmed)]
+        return run, events
+
+    def _kept(self, run: Run) -> list[RunEvent] | None:
+        kept = self._cache and self._cache.get((run.tenant, run.stream))
+        return kept.events if kept and kept.run == run else None
 
     def note_reach(self, runs: int) -> None:
         if runs and self._key[1]:
@@ -143,11 +167,15 @@ class _Reader:
             batch.append(one)
             limit += one[0].version + _ROWS_PER_QUERY
         self._size, self._rows = self._size * 4, defaultdict(list)
-        if len(batch) > 1 and (oldest := batch[-1][0]).thread_id:
+        if not (unread := [run for run, _ in batch if self._kept(run) is None]):
+            return
+        if len(unread) > 1 and (oldest := unread[-1]).thread_id:
             after = await self._position(oldest) - 1 if oldest.follows else None
             query = RowQuery(tenant=oldest.tenant, thread_id=oldest.thread_id, after=after)
-            for row in await self._core.store.read(replace(query, limit=min(limit, _MOST_ROWS))):
-                self._rows[row.stream].append(row)
+        else:
+            query = RowQuery(tenant=unread[0].tenant, stream=unread[0].stream)
+        for row in await self._core.store.read(replace(query, limit=min(limit, _MOST_ROWS))):
+            self._rows[row.stream].append(row)
 
     async def _position(self, run: Run) -> int:
         if self._reach.position and self._reach.stream == run.stream:

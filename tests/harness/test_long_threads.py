@@ -71,6 +71,17 @@ def test_a_thread_that_is_not_trimmed_takes_as_many_queries_however_long(sqlite_
         assert agent.run_sync(journal, "?", thread_id="t").output == "183"
 
 
+def test_a_process_reads_the_events_of_each_earlier_run_once(sqlite_url):
+    agent = scripted([prompts])
+    with es.connect(sqlite_url) as journal, es.connect(sqlite_url) as other:
+        say(agent, journal, *"ab")
+        rows = [cost(agent, journal)[1] for _ in range(12)]
+        assert rows[-1] - rows[-2] == 1  # One more head.
+        other.erase(run_id="r-a")
+        with pytest.raises(es.ContentDropped, match="r-a"):
+            say(agent, journal, "c")
+
+
 @pytest.mark.parametrize("begin", ["run_sync", "start_sync"])
 def test_erasing_a_run_that_was_summarised_long_ago_stops_the_summary(sqlite_url, begin):
     def keep_the_first(messages):
