@@ -28,6 +28,8 @@ EVENTS_A_TURN = 6
 PAGES = {
     "the list of runs": ("runs", "tbody tr"),
     "a search that finds one": ("runs?label=order%3D7", "tbody tr"),
+    "  by the start of its id": ("runs?id=r7000", "tbody tr"),
+    "  by a word, among all": ("runs?text=nowhere", ".empty"),
     "the inbox": ("inbox", ".empty"),
     "the long run": ("run?id=long", ".call"),
     "  and its verification": ("run?id=long", ".verdict[data-ok=true]"),
@@ -35,6 +37,8 @@ PAGES = {
     "  its waterfall": ("run?id=long&tab=waterfall", "button.bar"),
     "  its graph": ("run?id=long&tab=graph", ".node"),
     "  its events": ("run?id=long&tab=events", ".event"),
+    "  its last request": ("request?id=long", ".message"),
+    "  beside itself": ("compare?id=long&with=long", ".pair"),
 }
 
 
@@ -61,7 +65,7 @@ def seconds(browser, url, selector):
     with browser.new_page() as page:
         start = time.perf_counter()
         page.goto(url)
-        page.wait_for_selector(selector)
+        page.wait_for_selector(selector, timeout=0)
         taken = time.perf_counter() - start
         page.wait_for_load_state("networkidle")  # So that the next has the server to itself.
     return taken

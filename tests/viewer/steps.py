@@ -21,6 +21,14 @@ def tab(page, name):
     expect(page.locator(".notice")).to_have_count(0)
 
 
+def hurry(page):
+    """The page's rests between polls, of one to ten seconds, take a tenth of one instead."""
+    page.add_init_script(
+        "const later = setTimeout;"
+        "setTimeout = (work, ms) => later(work, ms >= 1000 && ms <= 10_000 ? 100 : ms)"
+    )
+
+
 def hold(page, name):
     """The list that gets each call of this name, which waits until the test lets it go on."""
     held = []

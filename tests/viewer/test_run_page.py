@@ -1,19 +1,39 @@
 """A run's page, in headless Chromium."""
 
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 from playwright.sync_api import expect
 
 import eventstore as es
+from eventstore.adapters.viewer.server import local_app
 from eventstore.harness.testing import ScriptedModel, call
 
 from ..harness.helpers import scripted
+from ..protocols.serving import served
 from ..samples import lookup
-from . import shop
-from .steps import TABS, aside, ask, first_of, hold, tab
+from ..tampering import unguarded
+from . import scenes, shop
+from .steps import TABS, aside, ask, first_of, hold, hurry, tab
+
+# Short texts, such as labels, headings and table cells, in which a word is split over lines.
+BROKEN_WORDS = """() => {
+    const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    const [broken, range] = [[], new Range()];
+    while (texts.nextNode()) {
+        if (texts.currentNode.parentElement.closest("pre, p.said")) continue;
+        for (const word of texts.currentNode.data.matchAll(/\\w{2,16}/g)) {
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            const lines = new Set([...range.getClientRects()].map(box => box.top));
+            if (lines.size > 1) broken.push(word[0]);
+        }
+    }
+    return broken;
+}"""
 
 
 def test_the_slider_takes_the_graph_and_its_state_back(page, journal):
@@ -122,6 +142,8 @@ def test_a_slow_tool_shows_in_the_waterfall_and_is_not_left_running_by_a_kill(pa
             expect(page.locator(".call .status")).to_have_text("Running")
             journal.runs.kill("r1")
             expect(page.locator(".call .status")).to_have_text("Unfinished")
+            tab(page, "graph")
+            expect(page.locator(".node[data-state=unfinished]")).to_have_text("dig")
         finally:
             may_end.set()
 
@@ -151,3 +173,127 @@ def test_a_long_run_is_read_a_stretch_at_a_time(page, journal):
     expect(page.get_by_role("button", name="Later")).to_be_focused()
     page.goto("#/run?id=r1&at=400")
     expect(page.locator(".story > *").last).to_be_in_viewport()
+
+
+def test_an_open_page_notices_an_edited_event(page, tmp_path):
+    hurry(page)
+    with es.connect(tmp_path / "runs.db") as own, served(local_app(own, "token", False)) as url:
+        aside(scripted(["It was dented."]).run_sync, own, "?", run_id="r1")
+        page.goto(f"{url}/token/#/run?id=r1")
+        expect(page.locator(".verdict")).to_have_text("Verified")
+        with closing(sqlite3.connect(tmp_path / "runs.db")) as database, database:
+            edit = "UPDATE eventstore_events SET data = replace(data, 'dented', 'intact')"
+            unguarded(database).execute(edit)
+        expect(page.locator(".verdict")).to_have_text("Does not verify")
+        expect(page.locator(".story")).to_contain_text("It was intact.")
+        page.goto("about:blank")
+
+
+@pytest.mark.parametrize("place", ["", "&at=3", "&tab=events", "&tab=waterfall"])
+def test_an_open_page_loses_what_is_erased(page, journal, place):
+    hurry(page)
+    agent = scenes.researcher()
+    aside(agent.run_sync, journal, "Maya's teapots", run_id="r1", labels={"about": "teapots"})
+    page.goto(f"#/run?id=r1{place}")
+    expect(page.locator(".panel")).to_contain_text("teapots")
+    journal.erase(run_id="r1")
+    expect(page.locator(".banner")).to_contain_text("content was erased")
+    expect(page.locator("main")).not_to_contain_text("teapot", ignore_case=True)
+
+
+def test_a_compacted_run_reads_as_an_outline_with_its_answer(page, journal):
+    hurry(page)
+    run = aside(scenes.researcher().run_sync, journal, "Private words", run_id="r1")
+    page.goto("#/run?id=r1")
+    expect(page.locator(".story")).to_contain_text("Private words")
+    journal.compact(before=run.ended_at.replace(year=3000), keep="state")
+    expect(page.locator(".note")).to_contain_text(
+        ["It was given its input", "The model replied", "A tool gave its result", "Compacted"]
+    )
+    expect(page.locator(".message .markdown")).to_contain_text("Your order")
+    expect(page.locator("main")).not_to_contain_text("Private words")
+
+
+def test_a_failed_run_says_why_at_the_top_and_can_be_retried(page, journal):
+    hurry(page)
+    script = [["Long.\n" * 80, call("lookup", sku="A1")], es.ModelError("It is overloaded.")]
+    aside(scripted(script, [lookup]).run_sync, journal, "?", run_id="r1")
+    page.goto("#/run?id=r1")
+    expect(page.locator(".banner", has_text="It is overloaded.")).to_be_in_viewport()
+    expect(page.locator(".model header .status")).to_have_text("Failed")
+    tab(page, "graph")
+    expect(page.locator(".node[data-state=failed]")).to_contain_text("the model")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Retry run").click()
+    expect(page.locator(".banner")).to_have_text("Waits for a worker")
+    assert journal.runs.history("r1")[-1].event.by == "dana"
+    aside(scripted(["Done."] * 3, [lookup]).resume_sync, journal, "r1")
+    expect(page.locator(".node[data-state=done]")).to_contain_text(["the model", "end"])
+    tab(page, "conversation")
+    expect(page.locator(".story")).to_contain_text("Retried · dana")
+
+
+def test_timers_and_signals_are_told_at_the_top_and_in_the_story(page, journal):
+    hurry(page)
+    aside(scenes.collector().run_sync, journal, {}, run_id="r1")
+    journal.runs.send("r1", "shipped")
+    page.goto("#/run?id=r1")
+    expect(page.locator(".banner")).to_contain_text("Waits for the signal “paid” until")
+    expect(page.locator(".details .chip")).to_have_text("shipped")
+    journal.runs.send("r1", "paid", {"cents": 3450})
+    aside(scenes.collector().resume_sync, journal, "r1")
+    expect(page.locator(".banner")).to_contain_text("Sleeps until")
+    expect(page.locator(".note")).to_contain_text(["“paid” sent", "“paid” received", "Sleeps"])
+
+
+def test_an_address_at_the_newest_event_stays_at_that_event(page, journal):
+    hurry(page)
+    newest = aside(scenes.collector().run_sync, journal, {}, run_id="r1").version
+    page.goto("#/run?id=r1")
+    page.get_by_role("button", name="Previous event").click()
+    page.get_by_role("button", name="Next event").click()
+    expect(page).to_have_url(f"#/run?id=r1&at={newest}")
+    page.reload()
+    expect(page.locator(".story")).to_be_visible()
+    journal.runs.send("r1", "shipped")
+    expect(page.locator("output")).to_have_text(f"Event {newest} of {newest + 1}")
+    expect(page.locator(".story")).not_to_contain_text("shipped")
+    page.get_by_role("button", name="Latest").click()
+    expect(page.locator(".story")).to_contain_text("shipped")
+    expect(page).to_have_url("#/run?id=r1")
+
+
+def test_long_ids_neither_overflow_nor_break_words(page, journal):
+    for address in aside(scenes.crowd, journal):
+        page.goto("about:blank")
+        page.goto(f"#/{address}")
+        expect(page.locator("main:not([inert]) h1")).to_be_visible()
+        for width in (1024, 360):
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.evaluate("document.documentElement.scrollWidth") == width, address
+            assert page.evaluate(BROKEN_WORDS) == [], (address, width)
+
+
+def test_a_run_of_langgraph_opens_on_every_page(page, journal):
+    from examples.langgraph_refunds import ask as ask_langgraph
+
+    for message in ("Refund order 7", "What did I ask first?"):
+        aside(ask_langgraph, journal, message)
+    page.goto("#/runs?tool=refund")
+    page.locator("a.title").click()
+    expect(page.locator(".verdict")).to_have_text("Verified")
+    expect(page.locator(".call")).to_contain_text("Done")
+    expect(page.locator(".arriving")).to_have_count(0)
+    for name in reversed(TABS):
+        tab(page, name)
+    page.get_by_role("link", name="What was sent").first.click()
+    expect(page.locator(".notice")).to_contain_text("Another framework built the requests")
+    page.goto("#/thread?id=customer-1")
+    expect(page.locator(".thread .said:not(:empty)")).to_have_text(
+        [
+            "Refund order 7",
+            "Done. Order 7 is refunded.",
+            "What did I ask first?",
+            "You asked: Refund order 7",
+        ]
+    )

@@ -85,6 +85,16 @@ def test_every_page_on_every_store(journal):
             assert get("spending", id=budget["id"])[-1]["meters"] == budget["meters"]
 
 
+def test_the_start_of_an_id_is_taken_letter_for_letter(journal):
+    ids = ["a%b", "a_b", "aXb", "A_b", "a\\b", 'a"b', "äb"]
+    for id in ids:
+        scripted([]).start_sync(journal, "?", run_id=id)
+    with client_of(journal) as client:
+        for id in ids:
+            found = client.get("runs", params={"id": id[:2]}).json()["items"]
+            assert [run["id"] for run in found] == [id]
+
+
 def test_a_long_story_comes_in_stretches_that_join_up(memory, monkeypatch):
     monkeypatch.setattr(story, "STORY", 7)
     run = scripted([call("lookup", sku="A")] * 6 + ["done"], [lookup]).run_sync(memory, "?")

@@ -38,19 +38,30 @@ export async function threadPage({ id }, signal) {
   const earlier = h("button.earlier", { hidden: true, onclick: addEarlier }, "Show earlier runs");
   const nothing = p.empty("runs", "No runs in this thread", "Check the id, and the tenant.");
   let last = RUNS;
-  let isBusy = false;
+  let oldestId, isBusy;
+
+  /** New runs must not push out those that are shown, which would then not be kept up to date. */
+  async function read() {
+    for (let asked = last; ; asked *= 2) {
+      const { items, more } = await get("thread", { id, last: asked }, signal);
+      const oldest = parts.size ? items.findIndex((run) => run.id === oldestId) : 0;
+      if (oldest < 0 && more) continue;
+      const from = Math.max(0, Math.min(oldest, items.length - last));
+      [oldestId, last] = [items[from]?.id, Math.max(last, items.length - from)];
+      return { items: items.slice(from), more: more || from > 0 };
+    }
+  }
 
   const refresh = oneAtATime(() =>
     attempt(error, async () => {
-      let { items, more } = await get("thread", { id, last }, signal);
-      // New runs must not push out those that are shown, which would then not be kept true.
-      while (more && !new Set(items.map((run) => run.id)).isSupersetOf(parts)) {
-        ({ items, more } = await get("thread", { id, last: (last += RUNS) }, signal));
-      }
+      const { items, more } = await read();
       let next = null;
-      for (const run of items.toReversed()) {
-        if (!parts.has(run.id)) list.insertBefore(parts.set(run.id, part()).get(run.id).element, next);
-        next = parts.get(run.id).element;
+      for (const { id } of items.toReversed()) {
+        if (!parts.has(id)) {
+          parts.set(id, part());
+          list.insertBefore(parts.get(id).element, next);
+        }
+        next = parts.get(id).element;
       }
       [earlier.hidden, nothing.hidden] = [!more, items.length > 0];
       isBusy = items.some((run) => run.status === "running" && !run.lapsed);
