@@ -1,4 +1,4 @@
-"""LangGraph on a journal: a checkpointer, and callbacks that record runs and enforce budgets."""
+"""LangGraph on a journal: a checkpointer, a store, and callbacks that record runs."""
 
 from ..versions import require
 
@@ -7,5 +7,6 @@ require("langgraph-checkpoint", ">=4.4,<5", "langgraph")
 
 from .callbacks import JournalCallbacks  # noqa: E402
 from .saver import JournalSaver  # noqa: E402
+from .store import JournalStore  # noqa: E402
 
-__all__ = ["JournalCallbacks", "JournalSaver"]
+__all__ = ["JournalCallbacks", "JournalSaver", "JournalStore"]

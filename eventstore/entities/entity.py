@@ -22,6 +22,7 @@ BUILT_IN = frozenset(
         "board-call",
         "budget",
         "conformance.counter",
+        "memory-item",
         "queue",
         "run",
         "schedule",

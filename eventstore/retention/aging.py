@@ -14,6 +14,7 @@ from ..boards.streams import BoardStream
 from ..entities import reading
 from ..entities.core import Core, Unit
 from ..entities.entity import ENTITIES, SUBJECT, is_erased, parse_stream
+from ..memories import MEMORY
 from ..runs import threads
 from ..runs.fold import RUN
 from ..runs.threads import THREAD, RunsExcluded
@@ -69,6 +70,9 @@ class Expiry:
                 is_over = await self._is_over(core, head)
                 self._gone.update([(head.tenant, head.stream)] if is_over else [])
                 yield OldStreams(core, [head], []) if is_over else OldStreams(core, [], [head])
+        async for head in self._old(MEMORY.kind):
+            if head.updated < self._until and not MEMORY.state_of(head).prefixes:  # It is deleted.
+                yield OldStreams(self._of(head.tenant), [head], [])
         async for found in self._spent_notes():
             yield found
 
