@@ -177,12 +177,15 @@ async def _feed(core: Core) -> AsyncIterator[tuple[Status, str]]:
 
 async def _work(core: Core) -> AsyncIterator[tuple[Status, str]]:
     due_by = await core.store.now() - OVERDUE_SECONDS * 1_000_000
-    for kind in ("run", "task"):
+    for kind in ("run", "task", "schedule"):
         query = HeadQuery(tenant=core.tenant or None, kind=kind, due_by=due_by, limit=_SAMPLE)
         if heads := await core.store.find(query):
             names = ", ".join(sorted({head.name or "" for head in heads}))
             count = f"{len(heads):,}{' or more' * (len(heads) == _SAMPLE)} {kind}(s)"
-            advice = f"Start a worker for {names}. If one is at work, see `eventstore queues list`."
+            listed = "schedules" if kind == "schedule" else "queues"
+            advice = (
+                f"Start a worker for {names}. If one is at work, see `eventstore {listed} list`."
+            )
             yield "warn", f"{count} have been due for over {OVERDUE_SECONDS} s. {advice}"
 
 

@@ -129,6 +129,13 @@ def test_a_sound_database_passes_and_overdue_work_is_noticed(url, monkeypatch):
     assert "Start a worker for shop." in doctor("--db", url)["work"][1]
 
 
+def test_a_schedule_that_no_worker_serves_is_noticed(url, monkeypatch):
+    with es.connect(url) as journal:
+        journal.schedules.set("often", "* * * * *", agent="shpo", input="?")
+    monkeypatch.setattr(health, "OVERDUE_SECONDS", -60)
+    assert "Start a worker for agent shpo." in doctor("--db", url)["work"][1]
+
+
 def test_a_missing_or_unmigrated_database_fails_and_is_not_made(postgres_url):
     assert "no database" in doctor()["open"][1]
     assert "eventstore migrate" in doctor("--db", postgres_url)["open"][1]

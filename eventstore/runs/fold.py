@@ -12,7 +12,7 @@ from ..entities.entity import Entity, Summary, Transitions
 from ..errors import Refused
 from ..values import clock
 from ..values.messages import as_text
-from ..values.usage import add_costs
+from ..values.usage import Usage, add_costs
 from . import events as e
 from . import graph_events as g
 from .pending import Approve, Pending, Result, Signal
@@ -182,12 +182,9 @@ def _tool_ended(run: Run, event: e.ToolReturned | e.ToolFailed) -> Run:
 
 
 def _child_ended(run: Run, event: e.ChildEnded) -> Run:
-    return replace(
-        run,
-        usage=run.usage + event.usage,
-        estimated_usage=run.estimated_usage + event.estimated_usage,
-        cost=add_costs(run.cost, event.cost),
-    )
+    if event.estimated_usage != Usage():  # Else it stays out of the head, as in format 1.
+        run = replace(run, estimated_usage=run.estimated_usage + event.estimated_usage)
+    return replace(run, usage=run.usage + event.usage, cost=add_costs(run.cost, event.cost))
 
 
 def _stepped(run: Run, event: g.Stepped) -> Run:

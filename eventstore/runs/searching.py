@@ -9,6 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from .. import cursors
+from ..budgets import ledger
+from ..budgets.fold import BUDGET
 from ..entities import reading
 from ..entities.core import Core
 from ..errors import InvalidValue
@@ -86,7 +88,14 @@ class Search:
                         found.cursor = cursors.of_listing(draft.head)
                     return found
             if not (after := drafts.cursor):
+                if self._budget and not (found or self._core.all_tenants):
+                    await self._require_budget(self._budget)
                 return found
+
+    async def _require_budget(self, name: str) -> None:
+        """A misspelt name must not pass for a budget that no run has spent from."""
+        if not (await reading.load(self._core, BUDGET, name)).version:
+            raise ledger.not_found(name)
 
     async def _matches(self, run: Run) -> bool:
         if not run.id.startswith(self._id_start):

@@ -38,6 +38,8 @@ def test_runs_are_found_by_tool_budget_and_text(journal):
 
     assert ids(find(tool="lookup")) == ids(find(text="4711")) == ["tool"]
     assert ids(find(budget="team")) == ids(find(text="teapot", budget="team")) == ["reply"]
+    with pytest.raises(es.NotFound, match="taem"):
+        find(budget="taem")
     assert ids(find(text="teapot")) == ["escaped", "reply"]
     assert ids(find(text="CAFE\u0301")) == ["escaped"] and ids(find(text="strasse")) == ["graph"]
     assert find(tool="look") == find(text=SECRET) == find(text="parts") == []

@@ -401,7 +401,7 @@ def test_compacting_its_deltas_does_not_stand_in_the_way(memory):
 def test_runs_that_failed_in_the_first_release(tmp_path):
     copy = shutil.copy(Path(failed.__file__).with_name("journal.sqlite"), tmp_path)
     with es.connect(copy, key=failed.KEY) as journal:
-        journal.rebuild()  # That release wrote some defaults out.
+        assert journal.rebuild().changed == 0
         assert again(failed.CLERK, journal, "agent").output == "found"
         run = again(failed.FLOW, journal, "graph")
         assert run.output == {"said": "found"}
