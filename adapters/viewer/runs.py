@@ -1,7 +1,6 @@
 """One run: its state, its events and its waterfall, and the changes that can be made to it."""
 
 from collections.abc import AsyncIterator
-from typing import Literal
 
 import msgspec
 
@@ -12,12 +11,10 @@ from eventstore.journal import AsyncJournal
 from eventstore.records import Listing, Record
 from eventstore.runs.events import RunStarted
 from eventstore.runs.fold import RUN
-from eventstore.runs.pending import Answer, Approve, Deny, Result
 from eventstore.runs.state import Run, RunDraft, RunStatus, view
 from eventstore.store import HeadQuery, RowQuery
 from eventstore.values.messages import as_text
 
-from ..notation import json_or_text
 from ..timeline import TYPES, Interval, Timeline, caller
 from .filters import Query, number
 from .search import lapsed, summaries
@@ -142,27 +139,8 @@ def _bar(interval: Interval, run: Run, depth: int, run_end: float | None) -> dic
     }
 
 
-class _Answer(msgspec.Struct):
-    id: str
-    pending_id: str
-    kind: Literal["approve", "deny", "result"]
-    text: str = ""
-
-
 class _Which(msgspec.Struct):
     id: str
-
-
-async def answer(journal: AsyncJournal, body: bytes) -> object:
-    asked = msgspec.json.decode(body, type=_Answer)
-    match asked.kind:
-        case "approve":
-            given: Answer = Approve(asked.text)
-        case "deny":
-            given = Deny(asked.text)
-        case "result":
-            given = Result(json_or_text(asked.text))
-    return await journal.runs.answer(asked.id, asked.pending_id, given)
 
 
 async def retry(journal: AsyncJournal, body: bytes) -> object:

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib import resources
 from pathlib import PurePath
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import click
@@ -19,8 +20,9 @@ from eventstore.journal import AnyJournal, AsyncJournal
 
 from ..asgi import JournalSource, allows, journal_for
 from ..notation import plain
-from . import lists, paths, runs, search, story
+from . import boards, inbox, paths, questions, queues, runs, search, spending, story
 from .filters import Query
+from .handover import Handover
 
 Authorize = Callable[[Request], bool | Awaitable[bool]]
 Read = Callable[[AsyncJournal, Query], Awaitable[object]]
@@ -29,12 +31,19 @@ LARGEST_BODY = 2**20
 
 READS: dict[str, Read] = {
     "runs": search.runs,
-    "inbox": lists.inbox,
-    "tasks": lists.tasks,
-    "boards": lists.boards,
-    "board": lists.board,
-    "budgets": lists.budgets,
-    "spending": lists.spending,
+    "inbox": inbox.inbox,
+    "questions": questions.of_run,
+    "question-outcome": questions.outcome,
+    "health": queues.health,
+    "tasks": queues.tasks,
+    "task": queues.task,
+    "schedules": queues.schedules,
+    "boards": boards.boards,
+    "board": boards.board,
+    "plan-outcome": boards.outcome,
+    "budgets": spending.budgets,
+    "spending": spending.spending,
+    "totals": spending.totals,
     "run": runs.run,
     "inputs": runs.inputs,
     "thread": search.thread,
@@ -48,7 +57,12 @@ READS: dict[str, Read] = {
     "graph": paths.graph,
     "checkpoint": paths.checkpoint,
 }
-CHANGES = {"answer": runs.answer, "cancel": runs.cancel, "retry": runs.retry}
+CHANGES = {
+    "answer": questions.answer,
+    "decide": boards.decide,
+    "cancel": runs.cancel,
+    "retry": runs.retry,
+}
 
 HEADERS = {
     "content-security-policy": (
@@ -74,19 +88,32 @@ class _TurnedAway(Error):
     pass
 
 
+class _Host(NamedTuple):
+    """What differs between the viewer in an application and that of the command."""
+
+    refusal: str = "You may not see this. Sign in again."
+    how_to_allow: str = "Mount it with allow_changes=True."
+    handover: Handover | None = None
+
+
 def app(journal: JournalSource, *, authorize: Authorize, allow_changes: bool = False) -> Router:
     """The viewer, for the requests that `authorize` allows.
 
-    With `allow_changes`, they may also answer and cancel runs, as the journal's actor.
+    With `allow_changes`, they may also answer, cancel and retry runs and decide on plans, as the
+    journal's actor.
     """
     if not callable(authorize):
         raise UsageError("`authorize` is a function of the request that gives a bool.")
+    return _app(journal, authorize, allow_changes, _Host())
+
+
+def _app(journal: JournalSource, authorize: Authorize, allow_changes: bool, host: _Host) -> Router:
     files = {one.name: one for one in (resources.files(__package__) / "static").iterdir()}
 
     async def page(request: Request) -> Response:
         name = request.path_params.get("name", "index.html")
         if not await allows(authorize, request):
-            return Response("You may not see this page.", 403, HEADERS, "text/plain")
+            return Response(host.refusal, 403, HEADERS, "text/plain")
         if name not in files:
             return Response("There is no such page.", 404, HEADERS, "text/plain")
         return Response(files[name].read_bytes(), 200, HEADERS, _TYPES[PurePath(name).suffix])
@@ -94,16 +121,22 @@ def app(journal: JournalSource, *, authorize: Authorize, allow_changes: bool = F
     async def call(request: Request) -> object:
         theirs = await allows(authorize, request) and await journal_for(journal, request)
         if not theirs:
-            raise _TurnedAway("You may not see this. Sign in again.")
+            raise _TurnedAway(host.refusal)
         if theirs.core.all_tenants:
             raise UsageError("The viewer shows one tenant. Give it journal.scoped(tenant=...).")
         name, core = request.path_params["name"], theirs.core
+        read_only = _why_read_only(allow_changes, core.actor, host)
         if request.method == "POST" and name in CHANGES:
-            _require_change(request, allow_changes, core.actor)
+            _require_change(request, read_only)
             return await CHANGES[name](theirs, await _body(request))
         if name == "about":
-            may_change = allow_changes and core.actor is not None
-            return {"tenant": core.tenant, "actor": core.actor, "may_change": may_change}
+            return {
+                "tenant": core.tenant,
+                "actor": core.actor,
+                "may_change": not read_only,
+                "read_only": read_only,
+                "key": host.handover and host.handover.key,
+            }
         if name not in READS:
             raise NotFound("There is no such page.")
         return await READS[name](theirs, {k: v for k, v in request.query_params.items() if v})
@@ -114,7 +147,8 @@ def app(journal: JournalSource, *, authorize: Authorize, allow_changes: bool = F
         except (Error, click.BadParameter, msgspec.DecodeError) as error:
             kinds = (_STATUSES | {_TurnedAway: 403}).items()
             status = next((code for kind, code in kinds if isinstance(error, kind)), 400)
-            result = {"error": str(error)}
+            nonce = host.handover.nonce if host.handover and status == 403 else None
+            result = {"error": str(error), "nonce": nonce}
         return Response(json.dumps(result, default=plain), status, HEADERS, "application/json")
 
     return Router(
@@ -126,11 +160,17 @@ def app(journal: JournalSource, *, authorize: Authorize, allow_changes: bool = F
     )
 
 
-def _require_change(request: Request, allowed: bool, actor: str | None) -> None:
-    if not allowed:
-        raise _TurnedAway("The viewer is read-only. Start it with --allow-changes.")
+def _why_read_only(allow_changes: bool, actor: str | None, host: _Host) -> str | None:
+    if not allow_changes:
+        return f"The viewer is read-only. {host.how_to_allow}"
     if actor is None:
-        raise _TurnedAway("A change must name who made it. Use journal.scoped(actor=...).")
+        return "A change must name who made it. Give the viewer journal.scoped(actor=...)."
+    return None
+
+
+def _require_change(request: Request, read_only: str | None) -> None:
+    if read_only:
+        raise _TurnedAway(read_only)
     # Against CSRF: another site can neither set our header nor forge Sec-Fetch-Site.
     site = request.headers.get("sec-fetch-site", "same-origin")
     if "x-eventstore-viewer" not in request.headers or site != "same-origin":
@@ -146,7 +186,9 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def local_app(journal: AnyJournal, token: str, allow_changes: bool) -> Router:
+def local_app(
+    journal: AnyJournal, token: str, allow_changes: bool, handover: Handover | None = None
+) -> Router:
     """The token is not kept in a cookie, for a browser sends those to every port of a host."""
 
     def authorize(request: Request) -> bool:
@@ -157,8 +199,9 @@ def local_app(journal: AnyJournal, token: str, allow_changes: bool) -> Router:
             and request.headers.get("origin", f"http://{host}") == f"http://{host}"
         )
 
-    viewer = app(journal, authorize=authorize, allow_changes=allow_changes)
-    return Router([Mount("/{token}", viewer)])
+    refusal = "This address is not valid, or no longer. Open the one that `eventstore ui` printed."
+    command = _Host(refusal, "Start it with `eventstore ui --allow-changes`.", handover)
+    return Router([Mount("/{token}", _app(journal, authorize, allow_changes, command))])
 
 
 def _is_loopback(host: str) -> bool:

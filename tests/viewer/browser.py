@@ -23,3 +23,8 @@ def chromium():
         flags.append(f"--disable-features={UNWANTED_FEATURES}")
         with playwright.chromium.launch(executable_path=CHROMIUM, args=flags) as browser:
             yield browser
+
+
+def next_poll(page):
+    """Spares a test the seconds until the page looks again. It needs `page.clock.install()`."""
+    page.clock.fast_forward(10_000)

@@ -14,6 +14,7 @@ from eventstore.runs.graph_events import END, Send
 from ..harness.helpers import scripted
 
 PRICE = es.Price(Decimal(3), Decimal(15))
+UUID = "3f2b8c1e-9d4a-4e6f-b7a5-0c1d2e3f4a5b"
 
 
 @es.tool(read_only=True)
@@ -111,3 +112,17 @@ def fill(journal, delay=None):
     board.add("Ask for a review")
     board.edit("task-1", notes="Long enough for a snapshot. " * 600)
     board.edit("task-1", notes="")
+
+
+def fill_with_long_names(journal):
+    """Ids and names that are hard to fit on a page."""
+    name, unbroken = "quarterly_reconciliation_of_accounts", UUID.replace("-", "") * 2
+    journal.budgets.open(UUID, es.Budget(usd="1500", total_tokens=20_000_000, period="day"))
+    agent = scripted([call("refund", order=7, cents=1)], [refund], name, price=PRICE)
+    agent.run_sync(journal, "?", run_id=unbroken, thread_id=UUID, budgets=[UUID])
+    journal.tasks.spawn(name, id=UUID, parent_id=unbroken, labels={"order": UUID}, timeout=3600)
+    journal.scoped(actor="sam").tasks.cancel(UUID, f"Replaced by {unbroken}.")
+    journal.tasks.spawn(name, {"to": unbroken})
+    journal.schedules.set(UUID, "*/15 8-18 * * 1-5", zone="America/Argentina/Salta", agent=name)
+    terms = {"objective": unbroken, "assigned_agent": name, "allowed_tools": [name, "refund"]}
+    journal.board(UUID).add(unbroken, id=UUID, status="awaiting_approval", **terms)

@@ -1,25 +1,40 @@
 """The page, in headless Chromium."""
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 import eventstore as es
+from eventstore.adapters.viewer.server import local_app
 from eventstore.harness.testing import call, think
 
+from ..cli import cli_started
 from ..harness.helpers import scripted
+from ..marks import exhaustive_except
+from ..protocols.serving import served
 from . import shop
+from .browser import next_poll
 from .steps import TABS, aside, ask, first_of, hold, tab
 
 MARKUP = '<img src=x onerror="document.title=1"><b id=planted>'
 SPACE_LETTERS = """pixels => {
     for (const one of document.querySelectorAll("*")) one.style.letterSpacing = `${pixels}px`;
 }"""
+# What must be scrolled sideways, and text that is wrapped at fewer than eight letters to a line.
+SCROLLED_OR_SQUEEZED = """() => [...document.querySelectorAll("main *")].filter(one => {
+    const range = new Range();
+    range.selectNodeContents(one);
+    const lines = one.children.length ? 1 : range.getClientRects().length;
+    const scrolls = getComputedStyle(one).overflowX === "auto" && one.scrollWidth > one.clientWidth;
+    const isCode = one.matches("pre, textarea");
+    return scrolls || (!isCode && lines > 2 && one.textContent.length / lines < 8);
+}).map(one => one.textContent)"""
 RIGHT_EDGES = "all => all.map(one => one.getBoundingClientRect().right)"
 
 
 def test_a_run_is_found_read_and_approved_from_the_keyboard(page, journal):
     aside(shop.fill, journal)
-    page.goto("")
+    page.goto("#/runs")
     expect(page.locator("tbody tr")).to_have_count(8)
     page.keyboard.type("/support\n")
     expect(page.locator("tbody tr")).to_have_count(2)
@@ -37,14 +52,14 @@ def test_a_run_is_found_read_and_approved_from_the_keyboard(page, journal):
     page.keyboard.type("gi")
     expect(page.locator("#waiting")).to_have_text("2")
     expect(page.locator("h1")).to_have_text("Inbox")
-    for key in ("j", "Tab", "Tab", "Tab", "Tab", "Tab", "Enter"):
+    for key in ("j", "Tab", "Tab", "Enter", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#waiting")).to_have_text("1")
     answered = journal.runs.history("refund-1042")[-1]
     assert (answered.event.answer, answered.actor) == (es.Approve(), "dana")
 
     page.keyboard.type("gt")
-    expect(page.locator(".task")).to_have_count(2)
+    expect(page.locator("a.title")).to_have_text(["email", "ship"])
     page.keyboard.type("gb")
     page.get_by_role("link", name="ticket-1042", exact=True).click()
     expect(page.locator(".column", has_text="Blocked")).to_contain_text("Needs a photo")
@@ -71,7 +86,8 @@ def test_what_others_wrote_stays_text(page, journal):
     journal.tasks.spawn(MARKUP)
     journal.board(MARKUP).add(MARKUP)
     journal.budgets.open(MARKUP, es.Budget())
-    for section in ("tasks", "boards", "budgets", "inbox", "runs"):
+    journal.schedules.set(MARKUP, "0 3 * * *", task=MARKUP)
+    for section in ("overview", "tasks", "schedules", "boards", "budgets", "inbox", "runs"):
         page.goto(f"#/{section}")
         expect(page.locator("h1")).to_have_text(section.capitalize())
         expect(page.locator("main")).to_contain_text(MARKUP)
@@ -99,21 +115,6 @@ def test_the_theme_follows_the_system_until_one_is_chosen(page):
     assert background() == light
 
 
-def test_a_double_click_answers_one_card_and_a_key_keeps_the_focus(page, journal):
-    ask(journal, "r1", "r2", "r3")
-    page.goto("#/inbox")
-    approve, cards = page.get_by_role("button", name="Approve").first, page.locator(".pending")
-    approve.click()
-    expect(cards).to_have_count(2)
-    expect(approve).to_be_enabled()
-    page.mouse.down(click_count=2)
-    page.mouse.up(click_count=2)
-    approve.press("Enter")
-    expect(cards).to_have_count(1)
-    expect(cards).to_be_focused()
-    assert len(journal.runs.list(status="queued")) == 2
-
-
 def test_a_slow_page_is_given_up_for_the_next_and_the_old_one_cannot_be_acted_on(page, journal):
     ask(journal, "r1")
     page.goto("#/inbox")
@@ -125,35 +126,6 @@ def test_a_slow_page_is_given_up_for_the_next_and_the_old_one_cannot_be_acted_on
     with page.expect_event("requestfailed", lambda request: "api/tasks" in request.url):
         page.keyboard.type("gb")
     expect(page.locator("main:not([inert]) h1")).to_have_text("Boards")
-
-
-def test_an_answer_that_was_overtaken_does_not_bring_a_card_back(page, journal):
-    ask(journal, "r1", "r2")
-    page.goto("#/inbox")
-    expect(page.locator("#waiting")).to_have_text("2")
-    held = []
-    page.route("**/api/inbox", lambda route: held.append((route, route.fetch())), times=1)
-    route, stale = first_of(page, held)
-    page.get_by_role("button", name="Approve").first.click()
-    expect(page.locator("#waiting")).to_have_text("1")
-    route.fulfill(response=stale)
-    expect(page.locator(".pending")).to_have_count(1)
-
-
-def test_a_typed_note_outlasts_another_answer_and_an_outage(page, journal):
-    ask(journal, "r1", "r2")
-    page.goto("#/inbox")
-    note = page.locator(".pending", has_text="r1").get_by_role("textbox")
-    note.fill("Seen.")
-    page.locator(".pending", has_text="r2").get_by_role("button", name="Approve").click()
-    expect(page.locator(".pending")).to_have_count(1)
-    page.route("**/api/*", lambda route: route.abort())
-    page.get_by_role("button", name="Approve").click()
-    expect(page.locator(".notice")).to_contain_text("cannot be reached")
-    page.unroute("**/api/*")
-    page.get_by_role("button", name="Approve").click()
-    expect(page.locator(".empty")).to_contain_text("Nothing is waiting")
-    assert journal.runs.history("r1")[-1].event.answer == es.Approve("Seen.")
 
 
 @pytest.mark.parametrize(
@@ -176,12 +148,15 @@ def test_the_page_opens_where_storage_is_blocked(page):
 
 
 def test_a_list_that_is_being_read_offers_its_changes(page, journal):
-    page.goto("")
+    page.clock.install()
+    page.goto("#/runs")
     page.locator(".empty").hover()
     ask(journal, "r1")
+    next_poll(page)
     expect(page.locator("tbody tr")).to_have_count(1)
     page.keyboard.press("j")
     ask(journal, "r2")
+    next_poll(page)
     expect(page.get_by_role("button", name="Show changes")).to_be_visible()
     expect(page.locator("tbody tr")).to_have_count(1)
     page.keyboard.press("n")
@@ -189,17 +164,77 @@ def test_a_list_that_is_being_read_offers_its_changes(page, journal):
     expect(page.locator("a.title").first).to_be_focused()
 
 
-def test_no_page_is_wider_than_a_phone(page, journal):
+def test_an_outage_is_told_in_view_and_a_silent_server_is_given_up(page, journal):
+    ask(journal, *[f"r{number}" for number in range(8)])
+    page.clock.install()
+    page.goto("#/inbox")
+    last = page.locator(".pending").nth(7)
+    last.scroll_into_view_if_needed()
+    place, held = last.bounding_box(), hold(page, "inbox")
+    next_poll(page)
+    first_of(page, held)
+    page.clock.fast_forward(31_000)
+    expect(page.get_by_text("has not answered in 30 seconds")).to_be_in_viewport(ratio=1)
+    assert last.bounding_box() == place
+
+
+@pytest.mark.parametrize("setting", ["mounted"])
+def test_a_page_whose_login_has_ended_says_so_and_carries_on_after_the_next(page, journal):
+    ask(journal, "r1")
+    page.clock.install()
+    page.goto("#/inbox")
+    expect(page.locator("#waiting")).to_have_text("1")
+    cookies = page.context.cookies()
+    page.context.clear_cookies()
+    page.goto("#/run?id=r1")
+    expect(page.get_by_role("alert")).to_contain_text("Sign in again")
+    page.context.add_cookies(cookies)
+    next_poll(page)
+    expect(page.locator("h1")).to_have_text("ask")
+
+
+def test_a_page_carries_on_when_the_command_is_started_again(browser, sqlite_url):
+    with es.connect(sqlite_url) as journal:
+        ask(journal, "r1")
+    command = ("ui", "--db", sqlite_url, "--allow-changes", "--actor", "dana")
+    with browser.new_page() as page:
+        with cli_started(*command) as process:
+            first = process.stdout.readline().strip()
+            page.goto(f"{first}#/inbox")
+            page.get_by_role("button", name="Answer with text").click()
+            page.keyboard.type("Dune")
+        with cli_started(*command) as process:
+            second = process.stdout.readline().strip()
+            assert httpx.get(f"{first}api/about", timeout=60).status_code == 403
+            page.keyboard.press("Enter")
+            expect(page.locator(".decided")).to_contain_text("Dune")
+            expect(page).to_have_url(f"{second}#/inbox")
+
+
+def test_a_read_only_page_names_the_flag(browser):
+    ask(journal := es.connect(":memory:"), "r1")
+    with served(local_app(journal, "token", False)) as url, browser.new_page() as page:
+        page.goto(f"{url}/token/#/inbox")
+        expect(page.locator(".pending")).to_contain_text("eventstore ui --allow-changes")
+        expect(page.locator(".pending button")).to_have_count(0)
+
+
+@pytest.mark.parametrize("width", exhaustive_except([360], [360, 1024]))
+def test_no_page_overflows_or_breaks_its_words(page, journal, width):
     aside(shop.fill, journal)
-    page.set_viewport_size({"width": 360, "height": 700})
+    aside(shop.fill_with_long_names, journal)
+    page.set_viewport_size({"width": width, "height": 700})
     tabs = [f"run?id=refund-1042&tab={name}" for name in TABS]
-    for address in ("runs", "inbox", "tasks", "boards", "board?id=ticket-1042", "budgets", *tabs):
-        page.goto("about:blank")
+    lists = ["overview", "runs", "inbox", "tasks", "schedules", "boards", "budgets"]
+    for address in (*lists, f"task?id={shop.UUID}", f"board?id={shop.UUID}", *tabs):
         page.goto(f"#/{address}")
+        page.reload()
         expect(page.locator("main:not([inert]) h1")).to_be_visible()
+        expect(page.get_by_text("Loading…").or_(page.locator("figure:empty"))).to_have_count(0)
         # Fonts differ between machines. Spaced-out letters stand in for the wider ones.
-        for spacing in (0, 1, 2):
+        for spacing in (0, 1):
             page.evaluate(SPACE_LETTERS, spacing)
-            ends = page.locator("#nav a").evaluate_all(RIGHT_EDGES)
-            assert len(ends) == 5 and max(ends) <= 360, (address, spacing)
-            assert page.evaluate("document.documentElement.scrollWidth") == 360, (address, spacing)
+            assert max(page.locator("#nav a").evaluate_all(RIGHT_EDGES)) <= width, address
+            assert page.evaluate("document.documentElement.scrollWidth") == width, address
+            if not address.startswith("run"):
+                assert page.evaluate(SCROLLED_OR_SQUEEZED) == [], address

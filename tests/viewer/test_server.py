@@ -2,8 +2,12 @@
 
 import signal
 import socket
+from datetime import timedelta
+from decimal import Decimal
+from random import Random
 
 import httpx
+import platformdirs
 import pytest
 import sqlalchemy as sa
 from starlette.applications import Starlette
@@ -12,9 +16,11 @@ from starlette.testclient import TestClient
 
 import eventstore as es
 from eventstore.adapters import viewer
-from eventstore.adapters.viewer import server, story
+from eventstore.adapters.viewer import inbox, server, spending, story
+from eventstore.adapters.viewer.handover import Handover
 from eventstore.adapters.viewer.server import local_app
-from eventstore.harness.testing import ScriptedModel, call
+from eventstore.entities import reading
+from eventstore.harness.testing import Clock, ScriptedModel, call
 from tests.tampering import unguarded
 
 from ..cli import cli, cli_started
@@ -39,12 +45,14 @@ def waiting(journal, run_id="r1"):
     refund, _ = counted(payment=True)
     agent = scripted([[call("refund", order=7), call("refund", order=8)]], [refund])
     run = agent.run_sync(journal, f"Use {SECRET}", run_id=run_id)
-    return {"id": run.id, "pending_id": run.pending[0].id, "kind": "approve"}
+    question = client_of(journal).get("questions", params={"id": run.id}).json()[0]
+    return {name: question[name] for name in ("id", "subject", "key")} | {"choice": "approve"}
 
 
-def test_every_page_on_every_store(journal):
+def test_every_page_on_every_store(url):
+    journal = es.connect(url)
     shop.fill(journal)
-    with client_of(journal) as client:
+    with journal, client_of(journal) as client:
 
         def get(name, **query):
             response = client.get(name, params=query)
@@ -76,13 +84,11 @@ def test_every_page_on_every_store(journal):
             ("judge", "escalate"): 0,
             ("judge", "__end__"): 1,
         }
-        inbox = get("inbox")
-        assert [one["pending"]["tool"] for one in inbox["items"]] == ["refund"]
-        assert [one["card"]["title"] for one in inbox["cards"]] == ["Offer a replacement"]
+        assert [one["title"] for one in get("inbox")["items"]] == ["refund", "Offer a replacement"]
         assert [task["kind"] for task in get("tasks", status="completed")["items"]] == ["ship"]
         assert get("boards")["items"][0]["counts"]["blocked"] == 1
         for budget in get("budgets")["items"]:
-            assert get("spending", id=budget["id"])[-1]["meters"] == budget["meters"]
+            assert get("spending", id=budget["id"])["points"][-1]["meters"] == budget["meters"]
 
 
 def test_the_start_of_an_id_is_taken_letter_for_letter(journal):
@@ -155,7 +161,7 @@ def test_mounted_it_shows_one_tenant_and_no_secret(memory):
         url = f"/admin/runs/api/{name}"
         assert client.get(url, params=query).status_code == 403
         other = client.get(url, params=query, headers={"tenant": "other"})
-        assert other.status_code == 404 or "refund" not in other.text
+        assert other.status_code in (400, 404) or "refund" not in other.text
         assert SECRET not in client.get(url, params=query, headers={"tenant": "acme"}).text
     assert (
         "Use " in client.get("/admin/runs/api/story", params=query, headers={"tenant": "acme"}).text
@@ -221,3 +227,71 @@ def test_the_command_serves_until_it_is_stopped(sqlite_url):
         assert journal.runs.history("r1")[-1].actor == "dana"
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in cli("ui", "--db", sqlite_url, "--port", taken.getsockname()[1]).error
+
+
+def test_a_restart_gives_a_new_token_and_keeps_the_key_only_on_the_same_terms_and_port():
+    def start(*terms, port=8000, revoke=False):
+        (handover := Handover("a test", *terms)).begin(port, revoke)
+        return handover
+
+    first, second = start(), start()
+    assert first.key == second.key and first.token != second.token
+    others = [start("may change"), start(revoke=True), start(port=8001), start()]
+    assert len({one.key for one in (first, *others)}) == 5
+    for file in (platformdirs.user_data_path("eventstore") / "viewers").iterdir():
+        assert file.stat().st_mode & 0o077 == 0
+
+    app = local_app(es.connect(":memory:"), second.token, False, second)
+    refusal = TestClient(app, "http://127.0.0.1:1").get(f"/{first.token}/api/about")
+    assert refusal.json()["nonce"] == second.nonce
+    assert second.key not in refusal.text and second.token not in refusal.text
+
+
+def test_an_answer_must_be_one_that_was_offered_for_the_question_as_it_was_shown(memory):
+    body, client = waiting(memory), client_of(memory.scoped(actor="dana"), True)
+    for wrong, status in [
+        ({"key": "of another wording"}, 409),
+        ({"choice": "yes"}, 400),
+        ({"choice": "edit", "text": "null"}, 400),
+        ({"choice": "edit", "text": "[" * 100_000}, 400),
+    ]:
+        assert client.post("answer", json=body | wrong, headers=OURS).status_code == status
+    assert len(memory.runs.get("r1").pending) == 2
+
+
+def test_the_inbox_finds_a_plan_on_an_old_board_and_says_when_there_is_more(memory, monkeypatch):
+    monkeypatch.setattr(inbox, "MOST", 2)
+    monkeypatch.setattr(reading, "PAGE", 2)
+    client = client_of(memory)
+    for number in range(7):
+        memory.board(f"t{number}").add("Long enough for a snapshot", notes="." * 20_000)
+    assert client.get("inbox").json() == {"items": [], "partial": False}
+    memory.board("t0").add("New", status="awaiting_approval")
+    waiting(memory, "r1"), waiting(memory, "r2")
+    found = client.get("inbox").json()
+    assert ([one["id"] for one in found["items"]], found["partial"]) == (["r2", "r2", "t0"], True)
+
+
+def test_sums_that_are_kept_agree_with_the_journals_own(memory, monkeypatch):
+    monkeypatch.setattr(spending, "_EVENTS_PER_STEP", 7)
+    monkeypatch.setattr(spending, "POINTS", 3)
+    memory.budgets.open("team", es.Budget(usd="5", period="day"))
+    client, random, peaks = client_of(memory), Random(1), {}
+    with Clock() as clock:
+        for number in range(40):
+            clock.advance(timedelta(hours=random.choice([0, 0, 1, 9])))
+            agent = scripted(["Word. " * random.randrange(1, 50)], price=shop.PRICE)
+            agent.run_sync(memory, "?", run_id=f"r{number}", budgets=["team"])
+            account = memory.budgets.get("team")
+            peaks[account.period_start] = str(account.spent.usd)
+            if random.random() < 0.5:
+                continue
+            found = client.get("spending?id=team").json()
+            drawn = [one["meters"]["usd"]["spent"] for one in found["points"]]
+            assert {*peaks.values()} <= {*drawn} and drawn[-1] == str(account.spent.usd)
+            by_run = memory.budgets.totals("run", since=account.period_start)
+            shares = sorted((one.spent.usd for one in by_run.values()), reverse=True)
+            assert [Decimal(usd) for _, usd in found["spenders"]["usd"]["most"]] == shares[:10]
+            days = {day["name"]: Decimal(day["usd"]) for day in client.get("totals").json()["days"]}
+            for day, total in memory.budgets.totals("day").items():
+                assert days[day] == total.spent.usd

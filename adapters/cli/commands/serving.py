@@ -1,12 +1,12 @@
 """`worker` and `ui`: the commands that serve until they are stopped."""
 
 import logging
-import secrets
 import signal
 import socket
 import webbrowser
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -104,36 +104,55 @@ def _show_log(stack: ExitStack, as_json: bool) -> None:
 
 
 @subcommand(example="eventstore ui --open\neventstore ui --db refund.jsonl")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any that is free.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="Default: that of the last start, or any that is free.",
+)
 @click.option("--open", "opens", is_flag=True, help="Open the page in your browser.")
 @click.option(
     "--allow-changes",
     is_flag=True,
-    help="Allow answering and cancelling, as --actor or your login.",
+    help="Allow deciding, cancelling and retrying, as --actor or your login.",
 )
-def ui(options: Options, port: int, opens: bool, allow_changes: bool) -> None:
-    """Serve a page of runs, tasks, boards and budgets, to this machine only."""
+@click.option("--revoke", is_flag=True, help="Shut out the pages of earlier starts.")
+def ui(options: Options, port: int, opens: bool, allow_changes: bool, revoke: bool) -> None:
+    """Serve a page of runs, tasks, boards and budgets, to this machine only.
+
+    Each start has a new address. A page that is open carries on by itself when the command is
+    started again in the same folder and with the same options.
+    """
     require("uvicorn", ">=0.30,<1", "ui")
     import uvicorn
 
+    from ...viewer.handover import Handover
     from ...viewer.server import local_app
 
-    with options.open(acting=allow_changes) as journal, _listen(port) as listener:
-        token = secrets.token_urlsafe(24)
-        app = local_app(journal, token, allow_changes)
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
-        output.result(options.json, {"url": url}, url)
-        may = f"answer and cancel as {journal.core.actor}" if allow_changes else "only read"
-        output.note(f"Whoever has this address on this machine can {may}. Press Ctrl-C to stop.")
-        if opens:
-            webbrowser.open(url)
-        # No access log, which would have the token.
-        config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+    with options.open(acting=allow_changes) as journal:
+        actor, database = journal.core.actor, hide_passwords(options.location)
+        place = Path.cwd(), database, options.schema, options.prefix, options.tenant
+        handover = Handover(*place, actor, allow_changes, port)
+        with _listen(port, handover.port) as listener:
+            handover.begin(listener.getsockname()[1], revoke)
+            app = local_app(journal, handover.token, allow_changes, handover)
+            url = f"http://127.0.0.1:{handover.port}/{handover.token}/"
+            output.result(options.json, {"url": url}, url)
+            may = f"decide as {actor}" if allow_changes else "only read"
+            output.note(
+                f"Whoever has this address on this machine can {may}. Press Ctrl-C to stop."
+            )
+            if opens:
+                webbrowser.open(url)
+            # No access log, which would have the token.
+            config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
+            with suppress(KeyboardInterrupt):
+                uvicorn.Server(config).run([listener])
 
 
-def _listen(port: int) -> socket.socket:
+def _listen(port: int, last_port: int) -> socket.socket:
+    with suppress(OSError):
+        return socket.create_server(("127.0.0.1", port or last_port))
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:

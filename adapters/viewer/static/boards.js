@@ -2,8 +2,10 @@
 
 import { link } from "./api.js";
 import { h } from "./dom.js";
+import { countWaiting } from "./inbox.js";
 import * as p from "./parts.js";
-import { live } from "./updating.js";
+import { Deck, termsOf } from "./questions.js";
+import { live, steady, watch } from "./updating.js";
 
 const boardRow = (board) =>
   h(
@@ -21,7 +23,7 @@ export async function boardsPage(query, signal) {
     p.heading("Boards", "The todo board of each thread."),
     await live(signal, "boards", query, ({ items, cursor }) => [
       items.length
-        ? p.table(["Thread", "Cards", "Updated"], items.map(boardRow))
+        ? h("div.stacks", p.table(["Thread", "Cards", "Updated"], items.map(boardRow)))
         : p.empty("boards", "No boards yet", "A thread has one once a card is added to it."),
       p.pager("boards", query, cursor),
     ]),
@@ -40,11 +42,8 @@ function cardOf(card) {
   ];
   return p.fold(".card.todo", summary, () =>
     p.facts({
-      Objective: card.objective,
-      Plan: p.numbered(card.plan),
-      "Done when": p.numbered(card.acceptance_criteria),
+      ...termsOf(card),
       Evidence: p.numbered(card.evidence),
-      Notes: card.notes,
       Updated: p.day(card.updated_at),
     }),
   );
@@ -57,17 +56,25 @@ function column(name, cards) {
 }
 
 export async function boardPage(query, signal) {
+  const deck = new Deck(() => Promise.all([refresh(), countWaiting()]));
+  const board = steady(({ columns, cards }) =>
+    h(
+      "div.columns",
+      columns.map((name) => column(name, cards)),
+    ),
+  );
+  const { error, refresh } = await watch(signal, "board", query, ({ plans, columns, cards }) => {
+    board.update({ columns, cards });
+    return deck.show(plans);
+  });
   return [
     p.heading(
       query.id,
       "Todo board",
       h("a.button", { href: link("runs", { thread: query.id }) }, "Its runs"),
     ),
-    await live(signal, "board", query, ({ columns, cards }) =>
-      h(
-        "div.columns",
-        columns.map((name) => column(name, cards)),
-      ),
-    ),
+    error,
+    h("div.narrow", deck.element), // Above the columns, whose height changes.
+    board.elements,
   ];
 }

@@ -1,11 +1,12 @@
-// Budgets: a meter for each limit, and spending over time.
+// Budgets: a meter for each limit, spending over time, and the runs that spent it.
 
 import { get, link } from "./api.js";
 import { fill, h, svg } from "./dom.js";
 import * as p from "./parts.js";
-import { attempt, live } from "./updating.js";
+import { attempt, live, sleep } from "./updating.js";
 
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [520, 190, 56, 14, 24];
+const RETRY_MS = 3000;
 
 const amount = (name, value) => (name === "usd" ? p.dollars(value) : p.count(Math.round(value)));
 
@@ -53,56 +54,89 @@ function chart(points, name) {
   );
 }
 
-function meter(name, { spent, held, limit }, onclick) {
+function meter(name, { spent, held, limit, left }, onclick) {
   const share = (value) => `${Math.min(100, (100 * value) / limit) || 0}%`;
   const level = spent / limit >= 1 ? "bad" : spent / limit >= 0.8 && "warn";
   return h(
     "button.meter",
     { name, onclick, "data-item": "", title: "Chart this" },
-    h("strong", amount(name, spent)),
     h(
       "span.muted",
+      h("strong", amount(name, spent)),
       limit === null ? " spent, with no limit" : ` of ${amount(name, limit)}`,
       name !== "usd" && ` ${name.replaceAll("_", " ")}`,
       held > 0 && `, and ${amount(name, held)} held`,
     ),
-    limit !== null &&
+    limit !== null && [
+      h("span", `${amount(name, left)} left`),
       h("span.gauge", { "--spent": share(spent), "--held": share(held), "data-level": level }),
+    ],
   );
 }
 
+function spenders(budget, name, { most, others }) {
+  const row = ([id, share]) =>
+    h("li", id ? p.runLink(id) : "Charged with no run", h("span.number", amount(name, share)));
+  const all = link("runs", { budget: budget.id });
+  return (
+    most.length > 0 && [
+      h("h3", budget.period ? `Spent this ${budget.period} by` : "Spent by"),
+      h("ul.shares", most.map(row)),
+      others > 0 && h("a", { href: all }, `And ${p.count(others)} more`),
+    ]
+  );
+}
+
+/** `figure` has the chart and the runs. It outlasts the card, and so stays until the next comes. */
 function budgetCard(budget, figure) {
-  const [error, points] = [h("div"), get("spending", { id: budget.id })];
+  const error = h("div");
   const meters = Object.entries(budget.meters).map(([name, one]) =>
     meter(name, one, () => choose(name)),
   );
+  let found;
+
   function choose(name) {
     figure.dataset.meter = name;
     for (const one of meters) one.ariaPressed = one.name === name;
-    attempt(error, async () => fill(figure, chart(await points, figure.dataset.meter)));
+    if (!found || !card.contains(figure)) return;
+    fill(figure, chart(found.points, name), spenders(budget, name, found.spenders[name]));
   }
-  choose(figure.dataset.meter in budget.meters ? figure.dataset.meter : meters[0].name);
-  return h(
+
+  async function load() {
+    await attempt(error, async () => {
+      found = await get("spending", { id: budget.id });
+      choose(figure.dataset.meter);
+    });
+    if (!found) sleep(RETRY_MS).then(() => card.isConnected && load());
+  }
+
+  const card = h(
     "article.card.budget",
     h(
       "header",
       h("h2", budget.run_id ? p.runLink(budget.run_id) : budget.id),
-      h("span.chip", budget.period ? `each ${budget.period}` : "in all"),
+      h(
+        "span.muted",
+        budget.period ? [`Each ${budget.period}. Renews `, p.day(budget.renews_at)] : "Never renews",
+      ),
     ),
     meters,
     error,
     figure,
   );
+  choose(figure.dataset.meter in budget.meters ? figure.dataset.meter : meters[0].name);
+  load();
+  return card;
 }
 
 export async function budgetsPage(query, signal) {
-  const figures = new Map(); // They outlast the cards, so a chart stays until the next one comes.
+  const figures = new Map();
   const card = (budget) => {
     if (!figures.has(budget.id)) figures.set(budget.id, h("figure"));
     return budgetCard(budget, figures.get(budget.id));
   };
   const tab = (of, label) =>
-    h("a", { href: link("budgets", { of }), "aria-current": query.of === of }, label);
+    h("a", { href: link("budgets", { of }), "aria-current": !query.id && query.of === of }, label);
   return [
     p.heading("Budgets", "What has been spent against each limit. The dashed line is the limit."),
     h(

@@ -6,6 +6,12 @@ const UNSAFE =
 
 const spelt = (text) => text.replace(UNSAFE, (one) => `\\u{${one.codePointAt(0).toString(16)}}`);
 
+/** The same JSON, with those characters as escapes, for a field in which they could not be seen. */
+export const escaped = (json) =>
+  json.replace(UNSAFE, (one) =>
+    one.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+
 export function nodes(children) {
   return children
     .flat(Infinity)
@@ -54,9 +60,11 @@ export const bringIntoView = (element) =>
   requestAnimationFrame(() => element?.scrollIntoView({ block: "nearest" }));
 
 const ICONS = {
+  overview: "M4 4h7v9h-7zM15 4h5v5h-5zM15 13h5v7h-5zM4 17h7v3h-7z",
   runs: "M3 12h4l3-8 4 16 3-8h4",
   inbox: "M4 13l2.5-8h11l2.5 8v6h-16zM4 13h5l1 2.5h4l1-2.5h5",
   tasks: "M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7",
+  schedules: "M12 4a8 8 0 100 16 8 8 0 000-16M12 8v4l3 2",
   boards: "M4 4h4v16h-4zM10 4h4v10h-4zM16 4h4v13h-4z",
   budgets: "M4 4v16h16M8 15l4-5 3 3 5-7",
   run: "M12 3l8 4.5v9l-8 4.5-8-4.5v-9z",

@@ -6,17 +6,28 @@ import { budgetsPage } from "./budgets.js";
 import { comparePage } from "./compare.js";
 import { fill, h, icon } from "./dom.js";
 import { countWaiting, inboxPage } from "./inbox.js";
-import { tasksPage } from "./lists.js";
+import { overviewPage } from "./overview.js";
 import { empty, words } from "./parts.js";
 import { leavePlace, takePlace } from "./places.js";
 import { requestPage } from "./request.js";
 import { runPage } from "./run.js";
 import { runsPage } from "./runs.js";
+import { schedulesPage } from "./schedules.js";
+import { taskPage, tasksPage } from "./tasks.js";
 import { threadPage } from "./thread.js";
-import { poll } from "./updating.js";
+import { poll, sleep } from "./updating.js";
 
-const SECTIONS = { r: "runs", i: "inbox", t: "tasks", b: "boards", u: "budgets" };
+const SECTIONS = {
+  o: "overview",
+  r: "runs",
+  i: "inbox",
+  t: "tasks",
+  s: "schedules",
+  b: "boards",
+  u: "budgets",
+};
 const PAGES = new Map([
+  ["overview", overviewPage],
   ["runs", runsPage],
   ["run", runPage],
   ["request", requestPage],
@@ -24,6 +35,8 @@ const PAGES = new Map([
   ["thread", threadPage],
   ["inbox", inboxPage],
   ["tasks", tasksPage],
+  ["task", taskPage],
+  ["schedules", schedulesPage],
   ["boards", boardsPage],
   ["board", boardPage],
   ["budgets", budgetsPage],
@@ -31,6 +44,7 @@ const PAGES = new Map([
 const NEXT_THEME = { system: "light", light: "dark", dark: "system" };
 const THEME_KEY = "eventstore-theme";
 const COUNT_POLL_MS = 20_000;
+const RETRY_MS = 3000;
 
 const $ = (selector) => document.querySelector(selector);
 
@@ -45,6 +59,7 @@ async function build(name, query, signal) {
     if (!("may_change" in about)) await introduce();
     return await PAGES.get(name)(query, signal);
   } catch (error) {
+    if (error.isOutage) sleep(RETRY_MS).then(() => signal.aborted || show());
     return h("div", { role: "alert" }, empty("warning", "This cannot be shown", error.message));
   }
 }
@@ -52,7 +67,7 @@ async function build(name, query, signal) {
 async function show() {
   const [main, signal] = [$("main"), beginVisit()];
   const [, path, search] = location.hash.match(/^#\/(\w+)\??(.*)/) ?? [];
-  const name = PAGES.has(path) ? path : "runs";
+  const name = PAGES.has(path) ? path : "overview";
   const query = Object.fromEntries(new URLSearchParams(search));
   const field = document.activeElement.closest("form") && document.activeElement.name;
   for (const one of $("#nav").children) {

@@ -9,10 +9,10 @@ const LONG_TEXT = 3000;
 export const count = (number) => Number(number).toLocaleString("en");
 export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
-/** Cents, or three digits of what is less than a dollar. */
 /** A figure that has an estimate in it is marked. */
 export const about = (isEstimate, figure) => (isEstimate ? `~${figure}` : figure);
 
+/** Cents, or three digits of what is less than a dollar. */
 export function dollars(amount) {
   if (amount === null) return "unknown";
   const usd = Number(amount);
@@ -44,6 +44,8 @@ export const clock = (value) => moment(value, CLOCK);
 
 export const status = (name, label = words(name)) =>
   h("span.status", { "data-status": name }, label);
+export const idLink = (page, id, text = id) =>
+  h(text === id ? "a.mono" : "a", { href: link(page, { id }) }, text);
 export const runLink = (id, text = id) => h("a.mono", { href: link("run", { id }) }, text);
 export const labels = (pairs) =>
   Object.entries(pairs).map(([key, value]) => h("span.chip", `${key}=${value}`));

@@ -2,10 +2,10 @@
 
 import { about, get, link } from "./api.js";
 import { conversation, showEnd } from "./conversation.js";
-import { fill, h, refill } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { events, state } from "./events.js";
 import { graph } from "./graph.js";
-import { change, pendingCard } from "./inbox.js";
+import { cardsOf, change } from "./inbox.js";
 import * as p from "./parts.js";
 import { banners, takesAnswer } from "./run-banner.js";
 import { crumbs, details, figures, runStatus, timeControl, verdict } from "./run-parts.js";
@@ -30,14 +30,14 @@ export async function runPage(query, signal) {
   let latest = await get("run", { id }, signal);
   let shown = latest; // It is an earlier version while the slider is in the past.
   let at = null; // The version that is asked for. Null follows the run as it goes.
-  let tab, panel, drawTab, pendingShown, bannersShown;
+  let tab, panel, drawTab, bannersShown;
   let address = location.hash;
 
   const { badge, problems, verify } = verdict(id, signal, reopen);
   const time = timeControl(go, follow);
   const aside = details(signal);
   const [mark, numbers, body] = [h("span"), h("dl.figures.card"), h("div.body")];
-  const [standing, waiting] = [h("div.stack.standing"), h("div.stack.standing")];
+  const [standing, cards] = [h("div.stack.standing"), cardsOf(id, signal, changed)];
   const [pollError, versionError, tabError] = [h("div"), h("div"), h("div")];
   const cancel = action("button.danger", "Cancel run", "cancel", "Cancelled", "and all below it");
   const retry = action("button", "Retry run", "retry", "Queued again", "from where it failed");
@@ -94,24 +94,16 @@ export async function runPage(query, signal) {
     });
     shown = past ?? latest;
     const [{ run, lapsed }, isLatest] = [shown, shown === latest];
-    const asked = run.pending.filter(takesAnswer);
     fill(mark, runStatus({ ...run, lapsed }), !isLatest && h("span.chip", "in the past"));
     fill(numbers, figures(run));
     aside.draw(shown);
     body.classList.toggle("stalled", Boolean(lapsed));
     cancel.hidden = !(about.may_change && isActive(latest.run));
     retry.hidden = !(about.may_change && mayRetry(latest.run));
-    toCards.hidden = !(isLatest && asked.length);
-    const [stands, pending] = [
-      JSON.stringify([run.status, run.error, run.pending, run.cancelling, lapsed]),
-      JSON.stringify([asked, isLatest]),
-    ];
+    toCards.hidden = !latest.run.pending.some(takesAnswer);
+    const stands = JSON.stringify([run.status, run.error, run.pending, run.cancelling, lapsed]);
     if (stands !== bannersShown) fill(standing, banners(shown));
-    if (pending !== pendingShown) {
-      const cards = asked.map((one) => pendingCard(run, one, isLatest && changed));
-      refill(waiting, cards);
-    }
-    [bannersShown, pendingShown] = [stands, pending];
+    bannersShown = stands;
   });
 
   async function render() {
@@ -138,12 +130,13 @@ export async function runPage(query, signal) {
       if (isNews && !(before.status === now.run.status && isActive(before))) verify();
       if (isErased(now.run) && !isErased(before)) reopen();
       else if (isNews || tabError.textContent || versionError.textContent) render();
+      await cards.update(now.run);
     }),
   );
 
   /** The reader has changed the run, and will want to see what comes of it. */
   async function changed() {
-    [at, pendingShown] = [null, null];
+    at = null;
     await refresh();
     await render();
   }
@@ -154,7 +147,7 @@ export async function runPage(query, signal) {
   }
 
   const firstTab = Object.hasOwn(TABS, query.tab) ? query.tab : "conversation";
-  await go(parseInt(query.at) || Infinity, firstTab);
+  await Promise.all([go(parseInt(query.at) || Infinity, firstTab), cards.update(latest.run)]);
   verify();
   poll(signal, () => (!latest.lapsed && POLL_MS[latest.run.status]) || IDLE_POLL_MS, refresh);
   const isAtWork = latest.run.status === "running" && !latest.lapsed && !latest.run.pending.length;
@@ -168,8 +161,8 @@ export async function runPage(query, signal) {
     ),
     pollError,
     problems,
+    cards.elements, // Above all that comes and goes, so that nothing moves them.
     standing,
-    waiting,
     numbers,
     h(
       "div.toolbar",

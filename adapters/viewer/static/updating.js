@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { fill, h, refill } from "./dom.js";
 
 const LIST_POLL_MS = 3000;
+const REST_PER_WORK = 10;
 const TOAST_MS = 5000;
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -18,13 +19,17 @@ export function toast(message) {
 
 export const notice = (message) => h("p.notice", { role: "alert" }, message);
 
-/** Does `work`. If that fails, `element` says why until it next succeeds. It never throws. */
+/**
+ * Does `work`. If that fails, `element` says why until it next succeeds. It never throws. An outage
+ * floats over the page, where it is always in view and moves nothing.
+ */
 export async function attempt(element, work) {
   try {
     await work();
     fill(element);
   } catch (error) {
-    if (element.textContent !== error.message) fill(element, notice(error.message));
+    if (element.textContent === error.message) return;
+    fill(element, notice(error.message)).firstChild.classList.toggle("outage", !!error.isOutage);
   }
 }
 
@@ -61,37 +66,53 @@ export async function poll(signal, wait, work) {
 }
 
 /**
- * Draws what `name` gives, and again when that changes. Nothing may move under a reader who is
- * busy in it, so they get a button instead. `draw` is also given a function that reads anew.
+ * Hands what `name` gives to `use`, now and every few seconds, or less often if it is slow to come.
+ * It gives the element that tells of a failure, and a function that reads anew at once.
  */
-export async function live(signal, name, query, draw) {
-  const [error, contents] = [h("div"), h("div")];
+export async function watch(signal, name, query, use) {
+  const error = h("div");
+  let took = 0;
+  const refresh = oneAtATime(() =>
+    attempt(error, async () => {
+      const began = performance.now();
+      const found = await get(name, query, signal);
+      took = performance.now() - began;
+      await use(found);
+    }),
+  );
+  await refresh();
+  poll(signal, () => Math.max(LIST_POLL_MS, REST_PER_WORK * took), refresh);
+  return { error, refresh };
+}
+
+/**
+ * An element that `update` draws anew when its value has changed. Nothing may move under a reader
+ * who is busy in it, so they get a button instead.
+ */
+export function steady(draw) {
+  const contents = h("div");
   const offer = h("button.news", { hidden: true, "data-key": "n", onclick: show }, "Show changes");
-  let latest, drawn, mustDraw;
+  let latest, drawn;
 
   function show() {
     drawn = JSON.stringify(latest);
     offer.hidden = true;
-    refill(contents, draw(latest, redraw));
+    refill(contents, draw(latest));
   }
 
-  const refresh = oneAtATime(() =>
-    attempt(error, async () => {
-      if (mustDraw) [drawn, mustDraw] = [null, false];
-      latest = await get(name, query, signal);
-      const isBusy = contents.matches(":has([data-item]):is(:hover, :focus-within, :has([open]))");
-      if (JSON.stringify(latest) === drawn) offer.hidden = true;
-      else if (isBusy && drawn) offer.hidden = false;
-      else show();
-    }),
-  );
-
-  function redraw() {
-    mustDraw = true;
-    return refresh();
+  function update(value) {
+    latest = value;
+    const isBusy = contents.matches(":has([data-item]):is(:hover, :focus-within, :has([open]))");
+    if (JSON.stringify(latest) === drawn) offer.hidden = true;
+    else if (isBusy) offer.hidden = false;
+    else show();
   }
 
-  await refresh();
-  poll(signal, () => LIST_POLL_MS, refresh);
-  return [error, contents, offer];
+  return { elements: [contents, offer], update };
+}
+
+/** Draws what `name` gives, and keeps it up to date. */
+export async function live(signal, name, query, draw) {
+  const { elements, update } = steady(draw);
+  return [(await watch(signal, name, query, update)).error, ...elements];
 }

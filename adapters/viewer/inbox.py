@@ -1,0 +1,55 @@
+"""All that waits for a person: the questions of runs, spent budgets, and plans."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import get_args
+
+from eventstore.entities import reading
+from eventstore.entities.core import Core
+from eventstore.entities.draft import Draft
+from eventstore.errors import UnreadableEvent
+from eventstore.journal import AsyncJournal
+from eventstore.runs.fold import RUN, TRANSITIONS
+from eventstore.runs.pending import Pending, PendingKind
+from eventstore.runs.state import view
+from eventstore.store import HeadQuery
+
+from . import boards, questions
+from .filters import Query
+
+MOST = 200
+"""Of each of the three, so that a flood of one does not hide the others."""
+
+_ASKED = [kind for kind in get_args(PendingKind) if Pending("", kind).takes_answer]
+
+
+async def inbox(journal: AsyncJournal, query: Query) -> object:
+    core, now = journal.core, await questions.store_time(journal.core)
+    groups = [
+        await core.executor.run(_waiting(core, _ASKED, now)),
+        await core.executor.run(boards.all_plans(core, MOST)),
+        await core.executor.run(_waiting(core, ["budget"], now)),
+    ]
+    items = [one for group in groups for one in reversed(group[:MOST])]
+    return {"items": items, "partial": any(len(group) > MOST for group in groups)}
+
+
+async def _waiting(core: Core, kinds: list[str], now: datetime) -> list[dict[str, object]]:
+    """Newest first. A run that is at work, or queued by one answer, may wait for another."""
+    query = HeadQuery(
+        tenant=core.tenant,
+        kind=RUN.kind,
+        statuses=TRANSITIONS.select(active=True),
+        state_has=tuple(f'"kind":"{kind}"' for kind in kinds),
+    )
+    found: list[dict[str, object]] = []
+    async for head in reading.scan_heads(core.store, query):
+        with suppress(UnreadableEvent):  # `verify` names it. It must not hide the other runs.
+            run = view(Draft(RUN, head.tenant, head.stream, head))
+            for one in reversed(run.pending):
+                # A sub-agent's is listed under its own run.
+                if one.kind in kinds and one.id == one.own_id and questions.is_open(one, now):
+                    found.append(await questions.present(core, run, one))
+        if len(found) > MOST:
+            break
+    return found
