@@ -1,22 +1,30 @@
-"""JournalSaver against LangGraph's SqliteSaver, on an agent loop whose tool returns 1 KB a turn.
+"""JournalSaver against LangGraph's own savers, on an agent loop whose tool returns 1 KB a turn.
 
-uv run --group bench python benchmarks/langgraph_saver.py [TURNS]
+Then the import of what those wrote, against reading it all with their own `list`.
+
+uv run python -m benchmarks.langgraph_saver [TURNS]
 """
 
 import gc
 import os
-import statistics
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+import psycopg
 from langchain_core.messages import AIMessage, ToolMessage
+from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 
 import eventstore as es
-from eventstore.adapters.langgraph import JournalSaver
+from eventstore.adapters.langgraph import JournalSaver, import_threads
+from tests import postgres
+
+SHORT_THREADS = 300
 
 
 def loop(turns):
@@ -39,42 +47,84 @@ def loop(turns):
 
 
 @contextmanager
-def ours(path):
-    with es.connect(path) as journal:
+def ours(location):
+    with es.connect(location) as journal:
         yield JournalSaver(journal)
 
 
-def theirs(path):
-    from langgraph.checkpoint.sqlite import SqliteSaver
-
-    return SqliteSaver.from_conn_string(path)
-
-
-def first_read(opened, folder, config, turns):
-    gc.collect()  # Else the read may pay for collecting all that the graph's run left behind.
-    with opened(f"{folder}/saver.db") as saver:
-        began = time.perf_counter()
-        assert len(saver.get(config)["channel_values"]["messages"]) == 2 * turns + 2
-        return time.perf_counter() - began
+@contextmanager
+def theirs(location):
+    kind = PostgresSaver if "://" in location else SqliteSaver
+    with kind.from_conn_string(location) as saver:
+        saver.setup()
+        yield saver
 
 
-def measure(name, opened, turns):
-    config = {"configurable": {"thread_id": "t"}, "recursion_limit": 2 * turns + 10}
+@contextmanager
+def sqlite_file():
     with tempfile.TemporaryDirectory() as folder:
-        with opened(f"{folder}/saver.db") as saver:
-            graph = loop(turns).compile(checkpointer=saver)
-            began, cpu = time.perf_counter(), time.process_time()
+        yield f"{folder}/saver.db"
+
+
+def megabytes(location):
+    if "://" not in location:
+        return sum(file.stat().st_size for file in Path(location).parent.iterdir()) / 1e6
+    with psycopg.connect(location) as connection:
+        query = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
+        return int(connection.execute(query).fetchone()[0]) / 1e6
+
+
+def timed(work):
+    gc.collect()  # Else it may pay for collecting what came before it.
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def run(opened, location, threads, turns):
+    with opened(location) as saver:
+        graph = loop(turns).compile(checkpointer=saver)
+        for id in range(threads):
+            config = {"configurable": {"thread_id": str(id)}, "recursion_limit": 2 * turns + 10}
             graph.invoke({"messages": [("user", "Go.")]}, config)
-            took, cpu = time.perf_counter() - began, time.process_time() - cpu
-        reopened = statistics.median(first_read(opened, folder, config, turns) for _ in range(5))
-        size = sum(file.stat().st_size for file in Path(folder).iterdir())
-    print(
-        f"{name:<13} {size / 1e6:7.1f} MB  {took:6.2f} s ({cpu:.2f} s of CPU)  "
-        f"first read after a restart {reopened * 1000:.0f} ms"
-    )
+
+
+def reads(opened, location):
+    """The first after a restart, and the next."""
+    with opened(location) as saver:
+        saver.get({"configurable": {"thread_id": "to open a connection"}})
+        return [timed(lambda: saver.get({"configurable": {"thread_id": "0"}})) for _ in range(2)]
+
+
+def measure_import(place, source, threads):
+    def copy(outcome):
+        assert getattr(import_threads(journal, source), outcome) == threads
+
+    with place() as target, es.connect(target) as journal:
+        first, again = timed(lambda: copy("copied")), timed(lambda: copy("unchanged"))
+    with theirs(source) as saver:
+        listed = timed(lambda: sum(1 for _ in saver.list(None)))
+    print(f"    import {first:.1f} s, again {again:.1f} s; their list {listed:.1f} s")
+
+
+def measure(place, threads, turns):
+    for name, opened in (("JournalSaver", ours), ("LangGraph's", theirs)):
+        with place() as location:
+            took = timed(lambda: run(opened, location, threads, turns))
+            first, then = map(min, zip(*[reads(opened, location) for _ in range(9)], strict=True))
+            print(
+                f"  {name:<13} {megabytes(location):6.1f} MB  {took:5.1f} s  "
+                f"first read {first * 1000:.1f} ms, then {then * 1000:.1f} ms"
+            )
+            if opened is theirs:
+                measure_import(place, location, threads)
 
 
 if __name__ == "__main__":
     turns = int(sys.argv[1]) if sys.argv[1:] else 500
-    measure("JournalSaver", ours, turns)
-    measure("SqliteSaver", theirs, turns)
+    with postgres.server() as server:
+        places = {"SQLite": sqlite_file, "Postgres": partial(postgres.database, server)}
+        for database, place in places.items():
+            for shape in ((1, turns), (SHORT_THREADS, 3)):
+                print("{}, {} threads of {} turns".format(database, *shape))
+                measure(place, *shape)

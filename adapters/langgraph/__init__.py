@@ -6,7 +6,8 @@ require("langgraph", ">=1.3,<1.4", "langgraph")
 require("langgraph-checkpoint", ">=4.4,<5", "langgraph")
 
 from .callbacks import JournalCallbacks  # noqa: E402
+from .importing import ImportedThreads, import_threads  # noqa: E402
 from .saver import JournalSaver  # noqa: E402
 from .store import JournalStore  # noqa: E402
 
-__all__ = ["JournalCallbacks", "JournalSaver", "JournalStore"]
+__all__ = ["ImportedThreads", "JournalCallbacks", "JournalSaver", "JournalStore", "import_threads"]

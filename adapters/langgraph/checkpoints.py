@@ -1,7 +1,7 @@
 """What a checkpointer does, written once for its sync and its async methods."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -138,15 +138,14 @@ class Checkpointer:
         def at(thread: SavedThread) -> dict[str, DeltaChannelHistory]:
             histories = {name: DeltaChannelHistory(writes=[]) for name in channels}
             saved = thread.find(_namespace(config), get_checkpoint_id(config))
-            for name, path in back_to_values(thread, saved, channels).items() if saved else ():
+            paths = back_to_values(thread, saved, channels, self._held) if saved else {}
+            for name, path in paths.items():
                 writes = [
                     w for one in path[::-1] for w in thread.writes(one.key) if w.channel == name
                 ]
                 histories[name]["writes"] = self._pending(thread, writes)
-                if path and name in path[-1].channels:
-                    histories[name]["seed"] = self._values.load(
-                        thread.value(path[-1].channels[name])
-                    )
+                if path and name in self._held(path[-1]):
+                    histories[name]["seed"] = self._value(thread, path[-1], name)
             return histories
 
         return await self._shelves.look(thread_of(config), at)
@@ -190,7 +189,7 @@ class Checkpointer:
         keys = set(thread.latest.items())
         for saved in [thread.checkpoints[key] for key in keys]:
             deltas = self._values.load_tree(saved.metadata).get(_DELTA_CHANNELS, {})
-            paths = back_to_values(thread, saved, deltas.keys() - saved.channels.keys())
+            paths = back_to_values(thread, saved, deltas.keys() - self._held(saved), self._held)
             keys.update(one.key for path in paths.values() for one in path)
         return keys
 
@@ -207,16 +206,24 @@ class Checkpointer:
     def _tuple(
         self, thread_id: str, thread: SavedThread, saved: Saved, writes: list[TaskWrite]
     ) -> CheckpointTuple:
-        values = {
-            name: self._values.load(thread.value(place)) for name, place in saved.channels.items()
-        }
+        body = self._body(saved)
+        values = {name: self._value(thread, saved, name) for name in saved.channels}
         return CheckpointTuple(
             _config(thread_id, saved.key),
-            self._body(saved) | {"channel_values": values},
+            body | {"channel_values": body.get("channel_values", {}) | values},
             self._values.load_tree(saved.metadata),
             _config(thread_id, (saved.key[0], saved.parent_id)) if saved.parent_id else None,
             self._pending(thread, writes),
         )
+
+    def _held(self, saved: Saved) -> Mapping[str, Any]:
+        """The channels that have a value. One that was imported encrypted has them in its body."""
+        return saved.channels or self._body(saved).get("channel_values", {})
+
+    def _value(self, thread: SavedThread, saved: Saved, channel: str) -> Any:
+        if channel in saved.channels:
+            return self._values.load(thread.value(saved.channels[channel]))
+        return self._held(saved)[channel]
 
     def _body(self, saved: Saved) -> Any:
         return self._values.load_tree(json.loads(saved.body))

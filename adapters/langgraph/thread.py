@@ -4,7 +4,7 @@ There are four kinds of item, and they refer to each other by their places on th
 a value; a list, as the start of an earlier list and some more values; a checkpoint; a write.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from langgraph.checkpoint.base import writes_sort_key
@@ -117,6 +117,8 @@ class Additions:
 
     def __init__(self, thread: SavedThread) -> None:
         self.items: list[dict[str, Any]] = []
+        self.size = 0
+        """About how many bytes the new values and checkpoints have."""
         self._thread = thread
         self._places: dict[tuple[str, Packed], int] = {}
         self._lists: dict[int | None, list[int]] = {}
@@ -138,7 +140,7 @@ class Additions:
         return place
 
     def checkpoint(self, saved: Saved) -> None:
-        fields = asdict(saved)
+        fields, self.size = asdict(saved), self.size + len(saved.body)
         self._add({"checkpoint": list(fields.pop("key")), **fields})
 
     def write(self, key: Key, one: TaskWrite) -> None:
@@ -163,6 +165,7 @@ class Additions:
 
     def _new(self, channel: str, packed: Packed) -> int:
         if (channel, packed) not in self._places:
+            self.size += len(packed[1])
             self._places[channel, packed] = self._add(named(channel, to_tree(packed)))
         return self._places[channel, packed]
 
@@ -172,13 +175,16 @@ class Additions:
 
 
 def back_to_values(
-    thread: SavedThread, saved: Saved, channels: Iterable[str]
+    thread: SavedThread,
+    saved: Saved,
+    channels: Iterable[str],
+    held: Callable[[Saved], Container[str]],
 ) -> Mapping[str, list[Saved]]:
     """For each delta channel, the ancestors as far back as the first that holds its value."""
     paths: dict[str, list[Saved]] = {channel: [] for channel in channels}
     for channel, path in paths.items():
         for ancestor in thread.ancestors(saved):
             path.append(ancestor)
-            if channel in ancestor.channels:
+            if channel in held(ancestor):
                 break
     return paths

@@ -18,6 +18,7 @@ MODULES = {
     **dict.fromkeys(
         ["verify", "attest", "check-signature", "keygen", "export", "import"], "evidence"
     ),
+    "import-langgraph": "langgraph",
     **dict.fromkeys(["migrate", "rebuild", "compact", "erase"], "maintenance"),
     **dict.fromkeys(["runs", "show", "tail"], "reading"),
     **dict.fromkeys(["run", "resume"], "running"),
