@@ -28,7 +28,12 @@ def is_bundle(path: Location) -> bool:
 
 
 def open_bundle(path: Location) -> Store:
-    """A read-only store of all that a bundle holds, once the whole of it has been checked."""
+    """A read-only store of all that a bundle holds, once the whole of it has been checked.
+
+    It is held in memory. A bundle that was cut short or altered is refused whole, with the line and
+    the cause. Converted line ends, blank lines and a byte order mark do no harm. Only a public key
+    tells who made it: without one, `verify` shows that it is whole, and `attested` is None.
+    """
     with reading(path) as file:
         return _BundleStore(BundleReader(file))
 

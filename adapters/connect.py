@@ -33,23 +33,95 @@ class ConnectOptions(TypedDict, total=False):
     """The keywords of `connect` and `aconnect`."""
 
     schema: str | None
-    """A Postgres schema for our tables."""
+    """A Postgres schema for our tables, made if it is missing. By default the search path decides.
+    """
     prefix: str
-    """How our tables' names begin."""
+    """In place of `eventstore_`: up to 40 lower-case letters, digits and underscores."""
     migrate: bool
     """False opens a path or URL as it is: nothing is created or changed."""
     timeout: Duration
-    """How long a file that we open waits for another writer."""
+    """How long a call waits for another writer's lock or for a free connection, before `Busy`.
+
+    The default is 30 seconds. Behind a pooler, or where the server sets `lock_timeout`, the
+    server's setting governs locks.
+    """
     key: str | Sequence[str] | None
     """The key that seals what is masked. In a list, earlier keys follow it."""
     signing_key: str | None
+    """Signs attestations, bundles and receipts. By default it is derived from `key`."""
     redaction: Redaction | None
+    """What to mask or drop. By default, credentials are masked and all else is kept."""
 
 
 def connect(target: object, **options: Unpack[ConnectOptions]) -> Journal:
     """Open a journal on a path, a URL, the application's connection or engine, or a Store.
 
     A path or URL is created and migrated. Anything else must have been through `es.migrate`.
+
+    The keywords are those of `ConnectOptions`. The journal may be shared between threads and tasks.
+
+    **Paths and URLs** close with the journal. Each opens up to 16 connections as it needs them, and
+    on Postgres up to 16 more for `ctx.transaction()`. SQLite is opened in WAL mode with
+    `synchronous=FULL`, and a new file has mode 0600. A SQLite file or folder that you may only read
+    opens with `migrate=False`. Nothing is made beside it. Connections that we open directly to
+    Postgres set `plan_cache_mode` to `force_generic_plan`, which holds for a tool's own prepared
+    statements in `ctx.transaction()` too.
+
+    A Postgres URL may be used as your host gives it, on any of the three drivers:
+
+    - libpq's options, such as `sslmode`, `sslrootcert=system`, `options` and `keepalives_idle`: As
+      in libpq.
+    - `ssl=true`, `ssl=false`, `sslmode=no-verify`: `sslmode=require`, `disable` and `require`.
+    - `pgbouncer`, `supa`, `connection_limit`, `pool_timeout`, `uselibpqcompat`,
+      `statement_cache_size`, `prepared_statement_cache_size`: Nothing: they are for other clients.
+    - What asyncpg cannot do, such as `channel_binding=require`: psycopg serves the URL, and
+      `ctx.transaction()` gives its connection. Without psycopg, the URL is refused.
+
+    **Your own connection** keeps its pragmas, isolation level and search path. Its row factory,
+    converters, codecs and time zone make no difference to the journal. Our statements go straight
+    to the driver, so SQLAlchemy's `echo` and Django's query log do not show them.
+
+    With Django's `"pool"` option, a connection that the journal, a tool or a node takes on one of
+    our threads goes back to the pool when that call ends. A view that holds a connection while it
+    runs an agent needs a second one, so make `max_size` larger than the number of request threads.
+
+    **A single connection** is shared with your code through one lock. A tool, a task handler, a
+    sync node and the function of a `ctx.step` each hold that lock while they run, and their own
+    journal calls pass through it. They give it up while they wait for a sub-agent, a task or a
+    step's record. The wait for the lock does not count towards a tool's or a sync node's `timeout`.
+    Code that ends with a transaction open fails half a second later, and that transaction is rolled
+    back. While such code has the lock:
+
+    - Another run's commit, or an async journal call: It waits, and after 30 seconds logs who has
+      the lock. A cancel of the run waits too.
+    - A sync journal call in another thread: It waits for 30 seconds, then raises `es.Busy`. A
+      thread that a tool starts is the tool's own if it runs in `contextvars.copy_context()`.
+    - A sync journal call on an event loop: It cannot wait, so it goes ahead, or raises
+      `es.MidTransaction` if a transaction is open.
+    - A lease: It cannot be renewed, and is extended afterwards. A worker on another connection may
+      take over meanwhile.
+
+    A `sqlite3` connection works only on the thread that made it, unless you pass it
+    `check_same_thread=False`. Sync tools and handlers then run on that thread, and no timeout can
+    interrupt them.
+
+    **Retries** all follow one policy: the delay starts at 20 ms and doubles up to half a second,
+    less a random part. Each try may also wait for a lock or a free connection, for `timeout`.
+
+    - A journal call is tried 8 times, and for 5 seconds while a server is away. It waits up to
+      about 10 seconds in all.
+    - A run's commit, a task's report and a lease's renewal repeat that call 4 times and for the
+      length of the lease. They wait up to the lease and about 20 seconds.
+    - A tool or handler in `ctx.transaction()` gets 8 more tries, which take up to about 6 minutes.
+
+    Errors leave out the database's detail lines and the driver's exception, which can quote stored
+    values.
+
+    **After a fork,** a journal on a path, a URL or a Postgres engine opens new connections in the
+    child. Any other raises `UsageError` there: open another, and for an engine call
+    `engine.dispose(close=False)`. SQLite cannot lock a file in a child that inherited a connection
+    to it. So a fork waits up to 5 seconds for the journal's calls to end, and closes its
+    connections. Close your own connections to that file before you fork.
     """
     opening = _Opening(target, True, **options)
     return Journal(opening.block(opening.connect, "await es.aconnect"), opening.owns_store)

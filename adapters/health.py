@@ -65,6 +65,25 @@ async def check_health(
     """Probe each store and each model of a registry. `offline` asks no provider anything.
 
     `versions` also warns of known bugs in what is installed, which a health endpoint cannot mend.
+
+    These are the checks of `eventstore doctor`:
+
+    - `open`, `schema`: fail if the database is missing, unreachable, not migrated or from a later
+      release.
+    - `grants`: warns if a Postgres role lacks a grant, and gives the statements.
+    - `sqlite`, with `versions`: warns if the file is in WAL mode and this SQLite has the WAL-reset
+      bug, which 3.51.3, 3.50.7 and 3.44.6 fix.
+    - `key`: fails if the key is not the database's, a server database has none, or one of the last
+      1,000 events is sealed with a key that is missing.
+    - `feed`: on Postgres, fails if a transaction that has appended has been open for 5 s, and gives
+      its pid, application and age. It also fails on a replica, and if the sequence of positions is
+      behind the events. It warns if the role may not see that transaction's age.
+    - `work`: warns if runs or tasks have been due for 60 s.
+    - `provider`: fails if the API key is missing or refused, or the server is down, and warns if
+      the server does not list its models. It makes one request, which uses no tokens.
+
+    The command also fails for a duplicate or a dangling name in the registry, and warns of a
+    shadowed one or of a tool that is hidden by default.
     """
     checks = []
     for id, journal in registry.all("store").items():

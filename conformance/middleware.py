@@ -40,7 +40,12 @@ _SCRIPTS: dict[str, list[Entry]] = {
 
 @dataclass(frozen=True)
 class MiddlewareExample:
-    """The middleware under test, and a journal for the runs that try it."""
+    """The middleware under test, and a journal for the runs that try it.
+
+    The suite runs it around agents whose models and tools misbehave. It finds hooks that raise,
+    changes to the messages, retries without end or of unsafe tools, data that crosses tenants, and
+    runs that do not replay. It has no cases for node hooks.
+    """
 
     journal: AnyJournal
     middleware: m.Middleware

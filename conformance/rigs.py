@@ -39,7 +39,37 @@ class Place:
 
 @dataclass(frozen=True)
 class Backend:
-    """A factory with more to say than a plain function can. Its functions may be async."""
+    """A factory with more to say than a plain function can. Its functions may be async.
+
+    A factory may be async, and may give a store, a journal, or a context manager of either. The
+    store suite checks these capabilities:
+
+    - order, clock: Versions and positions rise, whatever the clock does; the time is in UTC.
+    - conflicts: A stale version or hash is refused, with rows or without.
+    - atomicity, rollback: A refused, failed or cancelled commit leaves no row, head, label or drop.
+    - payloads: NUL, lone surrogates, exact JSON text, large values, names that look alike.
+    - heads, drops: Each field can change, with no rows too; a drop leaves the envelope and a
+      digest.
+    - sizes: Each limit of a commit: 100,000 events, 10,000 streams, 256 MiB in events of 32 MiB,
+      names of 512 bytes. Such a commit is whole to a reader and after a refusal, and a query gives
+      all of it, or 20,001 heads.
+    - scrubbing: Nothing that can be read changes, even beside writers; a `purge` that names no
+      remains leaves none in the place's folder.
+    - tenants: Equal ids in two tenants do not meet.
+    - feed, paging: Out-of-order commits, rollbacks and tied times lose and repeat nothing.
+    - backlog: `due_heads`, `lines` and `tally`, or their defaults, against the heads themselves.
+    - row queries, head queries: Each filter, alone and in seeded mixtures, against `matches` and
+      `arrange`.
+    - locks, threads, processes: No lost update, one winner to a version, a process that dies
+      mid-transaction.
+    - reopening, lost acknowledgements: Data outlives a restart; a commit that is sent twice is
+      written once.
+    - within: The application's commit or rollback decides; a conflict leaves its transaction
+      usable.
+
+    `sizes` writes about 1 GB. It needs 0.6 GB of memory on SQLite and 1.5 GB on Postgres, so while
+    you work, name other capabilities with `--only`.
+    """
 
     open: Callable[[Place], Any]
     """Give a Store, a journal, or a context manager of either. Other processes call it too."""

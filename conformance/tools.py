@@ -31,7 +31,11 @@ __all__ = ["SUITE", "ToolExample", "ToolTests"]
 
 @dataclass(frozen=True)
 class ToolExample:
-    """The tool under test, with all that one call of it needs."""
+    """The tool under test, with all that one call of it needs.
+
+    The suite calls the tool for real, and checks it against its policy: `read_only` changes nothing
+    that `observe` sees, `idempotent` has its effect once, and no credential is in the result.
+    """
 
     journal: AnyJournal
     tool: Tool

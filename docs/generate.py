@@ -1,13 +1,20 @@
-"""Writes events.md from the code: uv run python docs/generate.py"""
+"""The parts of the manual that are written from the code.
 
+`uv run python docs/generate.py` writes events.md. The site calls `commands` as it is built.
+"""
+
+import copy
 import inspect
 import re
 from itertools import groupby
 from pathlib import Path
 
+import click
 import msgspec
 
 import eventstore.journal  # noqa: F401 - it imports every built-in event
+from eventstore.adapters.cli.entry import root
+from eventstore.adapters.cli.options import shared_options
 from eventstore.events import CLASSES
 from eventstore.runs import fold as runs
 from eventstore.tasks import fold as tasks
@@ -26,13 +33,13 @@ def diagram(title, transitions):
     return f"## {title}\n\n```mermaid\n{transitions.mermaid()}\n```\n"
 
 
-def table(module, kinds):
-    rows = [f"## `{module}`\n", "| Tag | Class | Fields | |", "|---|---|---|---|"]
+def section(module, kinds):
+    lines = [f"## `{module}`\n"]
     for kind in kinds:
-        fields = ", ".join(f"`{field.name}`" for field in msgspec.structs.fields(kind))
+        fields = ", ".join(field.name for field in msgspec.structs.fields(kind))
         note = " ".join(inspect.cleandoc(vars(kind).get("__doc__") or "").split("\n\n")[0].split())
-        rows.append(f"| `{kind.__tag__}` | `{kind.__name__}` | {fields} | {note} |")
-    return "\n".join(rows) + "\n"
+        lines.append(f"- **`{kind.__tag__}`** `{kind.__name__}({fields})` {note}".rstrip())
+    return "\n".join(lines) + "\n"
 
 
 def home(kind):
@@ -43,12 +50,26 @@ def home(kind):
 def page():
     ours = [kind for kind in CLASSES.values() if re.match(r"eventstore\.(?!conf)", home(kind))]
     ours.sort(key=lambda kind: (".runs." not in home(kind), home(kind)))
-    tables = [table(*group) for group in groupby(ours, lambda kind: home(kind))]
+    sections = [section(*group) for group in groupby(ours, lambda kind: home(kind))]
     diagrams = [
         diagram("A run's statuses", runs.TRANSITIONS),
-        diagram("A task's", tasks.TRANSITIONS),
+        diagram("A task's statuses", tasks.TRANSITIONS),
     ]
-    return "\n".join([OPENING, *diagrams, *tables])
+    return "\n".join([OPENING, *diagrams, *sections])
+
+
+def commands(command=root, name="eventstore", parent=None):
+    """The help of a command and of all below it. The shared options are shown only once."""
+    context = click.Context(command, parent, name, terminal_width=88)
+    if parent:
+        shared = {option.name for option in shared_options()}
+        command = copy.copy(command)
+        command.params = [one for one in command.params if one.name not in shared]
+    parts = [f"### `{context.command_path}`\n\n```text\n{command.get_help(context)}\n```\n"]
+    if isinstance(command, click.Group):
+        for below in command.list_commands(context):
+            parts.append(commands(command.get_command(context, below), below, context))
+    return "\n".join(parts)
 
 
 if __name__ == "__main__":

@@ -98,6 +98,16 @@ class Event(msgspec.Struct, metaclass=_EventType, frozen=True, forbid_unknown_fi
 
     When the fields change, raise `version=` in the class statement and override `upcast`.
     `sensitive={"field": "personal_data"}` puts a field under a category of redaction.
+
+    A dotted path, such as "address.street", reaches a field inside one. A path that the types do
+    not have is refused.
+
+    Each event is decoded again before it is stored. A value that would not come back equal and of
+    its type is refused with the name of its field: NaN, a field of the wrong type, a tuple in an
+    `Any` field, a `Counter` in a `dict` field. A `datetime` keeps its `ZoneInfo`, and is stored as
+    `2026-03-28T08:30:00+00:00[Europe/Lisbon]` (RFC 9557). Text is never refused for its characters,
+    so NUL and lone surrogates read back as they were. The one exception is a credential, which is
+    masked unless you read with `reveal=True`.
     """
 
     __tag__: ClassVar[str | None]

@@ -60,6 +60,9 @@ class BaseJournal(EvidenceApi[Mode], RetentionApi[Mode]):
         Raises Conflict unless the stream is at `expected_version`: 0 for a new stream, None
         to skip the check. With `ids`, one for each event, the same append is safe to repeat.
         `subject` says whose data the stream holds, so that `erase` can find it.
+
+        A repeat must have equal events: the same id with any other event raises `InvalidValue`.
+        Names that start with `@` belong to entities, such as `@run/r1`, and can only be read.
         """
         return await appending.append(
             self.core, Append(stream, events, expected_version, ids, subject)
@@ -96,7 +99,20 @@ class BaseJournal(EvidenceApi[Mode], RetentionApi[Mode]):
         reveal: bool = False,
         **filters: Unpack[Filters],
     ) -> Page:
-        """The next records of all streams. Follow `cursor`, and you see each event once."""
+        """The next records of all streams. Follow `cursor`, and you see each event once.
+
+        The filters are those of `Filters`. A cursor is opaque text that is safe in a URL or a
+        header. Each record has its own too. Use a cursor with the filters that gave it. One from
+        another database, or from after the backup that this one was restored from, raises
+        `InvalidCursor`.
+
+        On Postgres, following one run, run tree or thread is never held back by an open
+        transaction. It reads on, and its cursor notes how far it got in each stream. In a tree with
+        too many streams for that, the cursor lists the positions that were uncommitted or rolled
+        back when it passed them. It then grows by about 6 bytes for each such gap, whatever the
+        tree's size, until the open transaction ends. To find the gaps, the reader goes through the
+        keys of all events since that transaction's first.
+        """
         return await Reader(self.core, after, filters, raw, reveal).page(limit)
 
     @operation
@@ -122,7 +138,13 @@ class BaseJournal(EvidenceApi[Mode], RetentionApi[Mode]):
 
     @operation
     async def rebuild(self, *, progress: OnProgress | None = None) -> rebuilding.Rebuilt:
-        """Fold every head again from its events, and store those that differ."""
+        """Fold every head again from its events, and store those that differ.
+
+        It takes one stream at a time, so other writers go on and an interruption does no harm. It
+        mends heads and their labels. It leaves a stream whose events are damaged as it is, and
+        lists it in `problems`. Only a head that follows a false snapshot is set back to what the
+        events give.
+        """
         return await rebuilding.rebuild(self.core, progress)
 
     @operation
@@ -175,7 +197,13 @@ class BaseJournal(EvidenceApi[Mode], RetentionApi[Mode]):
         return Entities(self.core, self._mode, entity)
 
     def within(self, connection: object) -> Self:
-        """This journal inside the connection's transaction, which it never ends."""
+        """This journal inside the connection's transaction, which it never ends.
+
+        It never commits, rolls back or closes. If no transaction has begun it begins one as the
+        driver would, and it refuses a connection in autocommit. After a `Conflict` nothing is
+        written, and a cancelled call writes all or nothing: either way you can go on. Nothing is
+        tried again, so after `RetryTransaction`, roll back and run your transaction again.
+        """
         store = self.core.store.within(connection)
         if self._mode is Sync and Executor(store).is_async:
             raise UsageError("This connection is async. Use it with a journal from es.aconnect.")
@@ -198,7 +226,11 @@ class BaseJournal(EvidenceApi[Mode], RetentionApi[Mode]):
         return self._with(replace(self.core, all_tenants=True))
 
     def add_secret(self, value: str) -> None:
-        """From now on, hide this value wherever it turns up, for every tenant."""
+        """From now on, hide this value wherever it turns up, for every tenant.
+
+        It must have 6 characters or more. Many values do not slow the scan, but each takes about 3
+        kB, so give a short-lived one through `ctx.credential` instead.
+        """
         self.core.redactor.add_secret(value)
 
     def _checked(self, what: str, name: str) -> str:
@@ -234,7 +266,11 @@ class Journal(BaseJournal[Sync]):
         reveal: bool = False,
         **filters: Unpack[Filters],
     ) -> Iterator[Record]:
-        """The feed, live. With `until_done` it ends when the run, or the whole tree, has."""
+        """The feed, live. With `until_done` it ends when the run, or the whole tree, has.
+
+        A paused run has not ended, and neither has one that is yet to start. A follower holds one
+        page of 1,000 records and no lock, so a slow one neither slows a writer nor grows.
+        """
         with Follower(Reader(self.core, after, filters, raw, reveal), until_done) as follower:
             while records := block(follower.next()):
                 yield from records

@@ -19,7 +19,14 @@ _DROPPED = Dropped()
 
 
 class Record(Row, frozen=True, gc=False):
-    """An event with its envelope."""
+    """An event with its envelope.
+
+    `event` is your class. It is a `RawEvent` if the program has no class for the tag, and `Dropped`
+    if the payload was compacted or erased. Versions count from 1, with no gaps. `time` is by the
+    writer's clock, and nothing is ordered by it. `type` and `schema_version` are the tag and the
+    version of the class that wrote it. The four ids of lineage are set on the events of runs, tasks
+    and boards.
+    """
 
     event: Event
     _cursor: str | None = None

@@ -35,7 +35,20 @@ class QueueStats(msgspec.Struct, frozen=True):
 
 
 class Stats(msgspec.Struct, frozen=True):
-    """What `journal.stats()` gives. Its figures are read one after another, and not at once."""
+    """What `journal.stats()` gives. Its figures are read one after another, and not at once.
+
+    It writes nothing, so a replica can answer it. Counts cover the whole history, and sub-agents
+    are runs too. Each of `queues` has `kind`, `name`, `depth`, `running` and `oldest_wait`. An
+    approval past its deadline is not open.
+
+    Waits are seconds by the database's clock. `depth` counts what a worker could take now if its
+    queue had room: what is queued, a timer that has come, a lease that has ended. It leaves out
+    sleeping runs and later tasks, so a growing `oldest_wait` means too few workers, or a limit. A
+    task that has timed out keeps its status until a claim or a reader comes across it.
+
+    The counts come from indexes, and take time in proportion to the number of runs and tasks. For
+    open questions the database searches the states of the runs that have not ended.
+    """
 
     at: datetime
     runs: dict[str, int]

@@ -72,7 +72,11 @@ class Head(msgspec.Struct, frozen=True, gc=False):
 
 
 class Write(msgspec.Struct, frozen=True, gc=False):
-    """Add `rows`, which may be none, and replace the head `before` with `after`."""
+    """Add `rows`, which may be none, and replace the head `before` with `after`.
+
+    It may add rows, drop earlier payloads, or do neither. To drop a payload is to set its row's
+    `data`, `salt` and `sealed` to None, and its `digest` to the one given.
+    """
 
     before: Head | None
     after: Head
@@ -126,7 +130,11 @@ class Notice(msgspec.Struct, frozen=True, gc=False):
 
 
 class RowQuery(msgspec.Struct, frozen=True, kw_only=True, gc=False):
-    """Rows in order of position. A field that is None does not filter."""
+    """Rows in order of position. A field that is None does not filter.
+
+    An empty tuple matches nothing, and "" is the default tenant. Names are case-sensitive and sort
+    by code point. The same holds for `HeadQuery`.
+    """
 
     tenant: str | None = None
     stream: str | None = None
@@ -255,14 +263,47 @@ class Transaction(Protocol):
 
 @runtime_checkable
 class Store(Transaction, Protocol):
-    """Each method of Transaction stands alone here: it commits, and keeps no lock."""
+    """Each method of Transaction stands alone here: it commits, and keeps no lock.
+
+    These optional methods make a store faster or more thorough:
+
+    - `purge()` follows an erasure. It removes every old copy that it can, and gives a sentence for
+      each place where some may remain. Without it, `scrub` is called and the receipt promises
+      nothing.
+    - `notices(spans, limit)` serves followers and workers. It gives a `Notice` for each of the
+      first rows whose position is in one of the `(after, upto)` spans, in order and from one
+      snapshot. Without it, `read` is called for each span.
+    - `due_heads(query)` and `lines(kind, tenant)`, on a transaction too, serve claims.
+      `eventstore.backlog` describes them. Without them, `find` reads more heads.
+    - `tally(query, by)` serves `stats`. It counts the heads that match, by name or by status.
+      Without it, they are all read.
+
+    With `Traits(batches=True)`, the runs of one event loop share their writes. A `Write` may then
+    have `skip_locked`: if another transaction holds its head, raise `HeadMoved` with that stream's
+    name rather than wait.
+
+    What a method raises tells the journal what to do:
+
+    - `HeadMoved`, if a head is not as `before` says: the journal locks it and decides again.
+    - `RetryTransaction`, for a deadlock or a stale snapshot: it runs the work again.
+    - `ConnectionLost`, if a commit may or may not have happened: it finds out, and never writes
+      twice.
+    - `Busy`, if a lock was held past your timeout: it passes that on.
+    """
 
     @property
     def traits(self) -> Traits:
         """How this store may be called."""
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        """Commit what `work` writes, or nothing if it raises. `work` is safe to run again."""
+        """Commit what `work` writes, or nothing if it raises. `work` is safe to run again.
+
+        A cancellation rolls it back too. The simplest way to lock is for transactions to take
+        turns. If yours run side by side, lock heads in the order given, and with `skip_locked` pass
+        over those that are held. Three fields are hints, which you may ignore: with `unlocked` no
+        lock is needed, `oldest_first` reverses the order, so that waiting runs take fair turns, and
+        `state_has` says which heads are of use.
+        """
 
     async def horizon(self) -> Mark:
         """The newest row before which no other row can still appear."""

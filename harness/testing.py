@@ -41,6 +41,17 @@ class Clock:
 
     with Clock() as clock:
         clock.advance(timedelta(days=3))
+
+    The clock runs as the real one does, and goes back when its block ends, so use it only on a
+    database that you then throw away.
+
+    It moves the times of new events, and the database's time as this process reads it, on SQLite,
+    Postgres, JSONL and in memory. So it moves timers, deadlines, schedules, budgets' periods, and
+    the leases of owners that have died.
+
+    It does not move other processes, your own `datetime.now()` and SQL, or a backend that has its
+    own clock. Nor does it move `timeout=` on a tool or node, `Limits(seconds=...)`, or the backoff
+    of a tool, node or model call.
     """
 
     def __init__(self) -> None:

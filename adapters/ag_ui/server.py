@@ -50,7 +50,28 @@ async def events(
     after: str | None = None,
     describe_error: DescribeError = public_message,
 ) -> AsyncIterator[tuple[str, ui.BaseEvent]]:
-    """Each event with its id, which `after` takes, until the run has ended or is paused."""
+    """Each event with its id, which `after` takes, until the run has ended or is paused.
+
+    What happens in the run becomes:
+
+    - The prompt, and messages that were steered in: `TEXT_MESSAGE_*` with the role `user`.
+    - A reply: `REASONING_*`, `TEXT_MESSAGE_*`, `TOOL_CALL_START`, `_ARGS` and `_END`.
+    - A tool's result or error; its progress: `TOOL_CALL_RESULT`; `CUSTOM`, named `tool.progress`.
+    - A sub-agent: `SUBAGENT_STARTED`, its own events with `subagentRunId`, then `SUBAGENT_FINISHED`
+      or `_ERROR`.
+    - A graph's nodes; its state: `STEP_STARTED` and `STEP_FINISHED`; `STATE_SNAPSHOT`, then a
+      `STATE_DELTA` for each step.
+    - A pause: `RUN_FINISHED` with interrupts. Each has the id that `journal.runs.answer` takes, and
+      `expiresAt` if it has a time. One whose reason is `timer` or `signal` takes no answer.
+    - Going on after a pause: `RUN_STARTED` as `<run id>:2`, and so on, with `parentRunId`.
+    - Completed or cancelled; failed: `RUN_FINISHED` with that outcome; `RUN_ERROR`.
+    - The partial text of a model call that failed, an answer of the wrong type, or a message that
+      middleware or a review replaced: `MESSAGES_SNAPSHOT` without it.
+
+    A snapshot replaces what the client shows, so it includes the thread's earlier runs, as far as
+    `authorize` allows each. The TypeScript client goes on showing a failed call's reasoning if the
+    snapshot has no other reasoning.
+    """
     reader = AsyncJournal(journal.core, owns_store=False)
     stream = Stream(reader, await reader.runs.get(run_id), None, describe_error)
     async for batch in stream.batches(await stream.resume(after)):
@@ -168,6 +189,22 @@ def app(
     """An ASGI app that serves `/<run id>` as server-sent events, to whom `authorize` allows.
 
     `describe_error` gives the words that a client gets for a failure.
+
+    By default they give only its kind, for an error's text can hold SQL, parameters or paths. The
+    reason for a denial or a cancel is sent as it is.
+
+    `authorize(request, run)` may be async. Whoever may see a run also sees the sub-agents that it
+    waits for, and a run that is refused gets the same 404 as one that does not exist. For tenants,
+    pass a function from the request to a journal in place of the journal. `POST` is served as `GET`
+    is, for clients such as `HttpAgent`, and its body is ignored.
+
+    Every event has an id. With `Last-Event-ID`, the response begins at the very next event, even in
+    the middle of a message, so the two responses join into one valid stream. A client that has lost
+    its state connects without the header.
+
+    A response ends when the run has ended or is paused. A client that reconnects to a paused run is
+    kept waiting until the run goes on. One that has had all of an ended run gets 204, which stops
+    an `EventSource`. An id from another run, or from before a compaction, gets 400.
     """
     if not callable(authorize):
         raise UsageError("`authorize` is a function of the request and the run that gives a bool.")

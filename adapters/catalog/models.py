@@ -17,7 +17,11 @@ CAPABILITIES = ("tools", "vision", "audio", "streaming", "reasoning", "structure
 
 
 class CatalogEntry(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A field is None where no source says."""
+    """What is known of one model, found by its exact id. A field is None where no source says.
+
+    A tool is hidden, or a fallback skipped, only for a capability that the model is known to lack.
+    `lifecycle` is `listed`, `deprecated` once the model's end is announced, or `retired`.
+    """
 
     provider: str
     id: str
@@ -63,7 +67,13 @@ class CatalogEntry(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def model_catalog(provider: str | None = None) -> list[CatalogEntry]:
-    """The bundled catalog's entries, for one provider or for all. It uses no network."""
+    """The bundled catalog's entries, for one provider or for all. It uses no network.
+
+    The catalog is a snapshot of facts from LiteLLM's table and from genai-prices, both under the
+    MIT licence. To renew it in a checkout:
+
+        uv run --with litellm python -m eventstore.adapters.catalog.refresh
+    """
     return [entry for entry in _entries().values() if provider in (None, entry.provider)]
 
 

@@ -50,6 +50,9 @@ def cost_of(model: str, usage: Usage, price: Price | None = None) -> Cost:
     """What usage made outside a run cost, such as that of "openai:text-embedding-3-small".
 
     `price` overrides the catalog. Usage that has no price raises NotFound, and is never free.
+
+    The catalog is that of genai-prices, read offline. Its first use in a process blocks for about a
+    second.
     """
     vendor, _, name = check_name("model", model).partition(":")
     if not (name and isinstance(usage, Usage) and isinstance(price, Price | None)):

@@ -40,6 +40,54 @@ async def mcp_tools(
 
     `policies` has ToolPolicy's keywords under the server's own name for each tool. A tool that
     has none is hidden from the model, unless the server annotates it and you `trust_hints`.
+
+    The tools work inside the block, on its event loop. The server may be:
+
+    - `["npx", "some-server"]`: Over stdio. The process gets only the SDK's short list of
+      environment variables.
+    - `mcp.StdioServerParameters(command=..., env=...)`: Over stdio, with an environment or folder
+      of your own.
+    - `"https://example.com/mcp"`: Over streamable HTTP, with any `headers={...}`.
+    - `mcp.Client(...)`, not yet entered: As you set it up, for OAuth or callbacks.
+
+    `timeout` is the longest wait for an answer, 120 seconds by default. A policy's own `timeout`
+    replaces it for that tool.
+
+    **Policies.** A name that the server lacks is an error. To drop the tools that have no policy
+    without a warning, pass on only those for which `tool.policy.classified` holds. A policy of
+    yours replaces the hints. With `trust_hints`, they become:
+
+    - Any of these four: `external_service`.
+    - `readOnlyHint`: `read_only`.
+    - `destructiveHint`, true if left out of a tool that writes: `destructive`, which needs
+      approval.
+    - `idempotentHint`: `idempotent`.
+    - `openWorldHint`, true if left out: `network`.
+
+    **Names and results.**
+
+    - A character that vendors refuse becomes `_`, so `files.read` is `files_read` to the model and
+      in `allow_tools` and `deny_tools`. Names that then clash, or are longer than 64 characters,
+      end in a short hash. `prefix="shop_"` keeps two servers' tools apart.
+    - The list is read once, all its pages, on entering. A tool with an invalid schema is left out
+      with a warning, or is an error if you gave it a policy.
+    - A result's text includes embedded text and links, and structured content as JSON when there is
+      no text. Pictures, PDFs and text files come with it as optional files, so a model that is not
+      known to read them goes on without. Audio and other binary resources are only named.
+    - An error result fails the call, and the model reads why. So does a lost connection, with a
+      note that the call may have had its effect.
+
+    **Restarts.** What happens if the server:
+
+    - Has forgotten the session: A new one is started, and the call that it turned away is sent
+      again.
+    - Is a command, and has exited: The call that finds this out fails. The next one starts the
+      command again.
+    - Cannot be reached: Calls fail until it can.
+    - Comes back without a tool, or with other parameters for it: Calls of that tool fail until you
+      enter `mcp_tools` again.
+
+    A `Client` that you built on a transport object cannot start a second session.
     """
     if not isinstance(policies, Mapping | None):
         raise UsageError('Give policies as a dict, such as {"look": {"read_only": True}}.')

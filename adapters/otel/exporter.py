@@ -35,7 +35,35 @@ class ExportFailed(Error):
 
 
 class Exporter(Api[Mode]):
-    """Sync or async, as its journal is. Each `name` has a cursor of its own in the database."""
+    """Sync or async, as its journal is. Each `name` has a cursor of its own in the database.
+
+    The service's name comes from `OTEL_SERVICE_NAME`, or from `resource`. A run and its sub-agents
+    are one trace, and the thread is `gen_ai.conversation.id`. Spans have the times at which their
+    events were committed:
+
+    - `invoke_agent <agent>` and `invoke_workflow <graph>`, below the tool call or run that started
+      it, with `eventstore.run.status` and the labels other than the subject.
+    - `node <node>`, with the call's id.
+    - `chat <model>`, with the provider, the model, `gen_ai.usage.*` tokens, and `gen_ai.usage.cost`
+      in US dollars.
+    - `execute_tool <tool>`, with the tool's name and call id. Each retry is a span.
+
+    A failure sets the span's status and `error.type`. Usage is only on `chat` spans, so sums count
+    it once. A fork has no spans for the steps that it copied, and an erased run has none at all.
+
+    By default no prompt, reply, argument, result or error message is sent. With `content=True` they
+    are sent as the journal shows them, with secrets masked, and each text cut at 32,000 characters.
+    A `chat` span's input is what the model was told since its last reply, so a trace grows with the
+    run and not with its square. Erasing a run does not reach what a receiver already has.
+
+    The cursor moves only after the receiver has taken the spans. If it refuses, `catch_up` raises
+    `ExportFailed`. After that or a crash, some spans are sent again with the same trace and span
+    ids. The exporter holds one page of events and one batch of spans.
+
+    A batch has at most 512 spans and 900 kB. One of more than 64 kB that is refused is sent again
+    in halves, so a receiver's limit on size holds nothing up. A single span that large which is
+    still refused goes without its long attributes, and `eventstore.dropped_attributes` names them.
+    """
 
     def __init__(
         self,
@@ -122,7 +150,11 @@ class Exporter(Api[Mode]):
 def langfuse(
     public_key: str | None = None, secret_key: str | None = None, base_url: str | None = None
 ) -> SpanExporter:
-    """Where to send spans for Langfuse. The defaults are those of its own SDK."""
+    """Where to send spans for Langfuse. The defaults are those of its own SDK.
+
+    Those are `LANGFUSE_PUBLIC_KEY`, `LANGFUSE_SECRET_KEY` and `LANGFUSE_BASE_URL`. It is tested
+    against an OTLP receiver, not against Langfuse itself.
+    """
     public_key = public_key or os.environ.get("LANGFUSE_PUBLIC_KEY")
     secret_key = secret_key or os.environ.get("LANGFUSE_SECRET_KEY")
     if not (public_key and secret_key):

@@ -22,6 +22,16 @@ class Metrics(Api[Mode]):
     """Gauges on your meter provider, which show the figures of the last `update`.
 
     It is sync or async, as its journal is. The provider's own thread never calls the database.
+
+    `serve` updates every 30 seconds. The figures are the whole database's, so serve them from one
+    process. The gauges, with their attributes, are:
+
+    - `eventstore.runs` and `eventstore.tasks`, by `eventstore.status`.
+    - `eventstore.queue.depth`, `.running` and `.oldest_wait`, by `eventstore.kind` and
+      `eventstore.queue`.
+    - `eventstore.approvals.open` and `.oldest_wait`, and `eventstore.questions.open`.
+
+    Those of a journal that is confined to a tenant also have `eventstore.tenant`.
     """
 
     def __init__(self, journal: BaseJournal[Mode], provider: MeterProvider) -> None:

@@ -72,6 +72,21 @@ class Anthropic(HttpModel):
     """A model on the Messages API. `HttpModel` has the other options.
 
     `cache` is how long prompts stay cached, and None sets no breakpoints.
+
+    The four breakpoints go on the tools, the instructions and the last two user turns, for "5m" or
+    "1h". If your settings have a `cache_control`, none are added.
+
+    The API needs a limit on output. The default is 64,000 tokens with adaptive thinking, as from
+    Claude 5 on, or else 8,192 plus the thinking budget.
+
+    Current Claude models bind each thinking block to the instructions, tools and messages before
+    it, and reject the request once a trim or a deploy has changed those. The request is then sent
+    again, asking the API to drop the stale blocks, or without them if thinking is not adaptive.
+    That takes one more round trip in each run of such a thread. A `block_binding` in your own
+    `thinking` setting is left as it is.
+
+    Anthropic's `container` goes back while the request has a tool that runs code, unless you set
+    its id. If it has expired, the request is sent again without it.
     """
 
     vendor = ANTHROPIC

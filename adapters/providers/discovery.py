@@ -30,7 +30,12 @@ _NOT_FOR_CHAT = (
 
 
 async def served_models(vendor: str = "ollama", **options: Any) -> list[OpenAIChat]:
-    """The chat models that a server lists, with what it says of them. Options are OpenAIChat's."""
+    """The chat models that a server lists, with what it says of them. Options are OpenAIChat's.
+
+    It gives an `OpenAIChat` for each model at `/models`. Ollama is also asked for each one's
+    capabilities and window. That window is the most that the model was built for, and Ollama may be
+    set to less. Other servers give at most a window.
+    """
     probe = OpenAIChat("any", vendor=vendor, **options)
     endpoint = probe.endpoint("/models")
     models = []

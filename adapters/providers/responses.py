@@ -54,7 +54,15 @@ _TEXT_LISTS = ("summary", "content")
 
 
 class OpenAIResponses(HttpModel):
-    """A model on the Responses API. `HttpModel` has the options."""
+    """A model on the Responses API. `HttpModel` has the options.
+
+    It also takes `reasoning_effort`, `verbosity` and `max_completion_tokens`.
+
+    On Chat Completions, OpenAI refuses tools while GPT-5.4 or later reasons, which from GPT-5.6 is
+    the default, and does not serve its `pro`, `codex` and `deep-research` models. For those, the
+    name `openai:MODEL` picks this class with `store` off, unless a setting such as
+    `response_format` exists only on Chat Completions.
+    """
 
     vendor = OPENAI
     wire = "responses"

@@ -23,7 +23,11 @@ class Dialect(msgspec.Struct, frozen=True):
 
 @runtime_checkable
 class Connection(Protocol):
-    """One connection of some driver. Only text, whole numbers and NULL pass through it."""
+    """One connection of some driver. Only text, whole numbers and NULL pass through it.
+
+    On SQLite it also needs `execute_many(sql, rows)`, which returns the number of rows changed. A
+    blocking driver's coroutines simply never suspend. `examples/driver.py` has a whole one.
+    """
 
     @property
     def raw(self) -> object:

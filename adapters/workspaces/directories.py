@@ -22,7 +22,23 @@ _TASK = ".task"
 
 
 class DirectoryWorkspaces:
-    """An empty folder for each run. If it holds work at the end, only `discard` removes it."""
+    """An empty folder for each run. If it holds work at the end, only `discard` removes it.
+
+    It is prepared when the run starts or resumes, and stays while the run is paused. Clean-up
+    removes only folders that the provider made, and never follows a link.
+
+    The event `run.workspace` has a `change` of `prepared`, `cleaned`, `kept` or `failed`, with the
+    root and the reason. A failure to prepare fails the run.
+
+    A sub-agent that runs as a tool shares its parent's workspace, unless it has a provider of its
+    own. A fork and a detached sub-agent do not. Workers on several hosts need `base` on a shared
+    disk.
+
+    If a run is cancelled while it is paused, or its process dies before the clean-up, a worker that
+    serves its agent cleans up, as does `resume`. A run that was running when it ended is first left
+    to its owner for five minutes, unless you pass `takeover=True`. Call `remove` yourself for a run
+    that you erase before then.
+    """
 
     sandbox: str | None = None
 

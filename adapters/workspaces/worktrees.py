@@ -22,7 +22,13 @@ class GitFailed(Error):
 
 
 class GitWorkspaces(DirectoryWorkspaces):
-    """A checkout of `ref` for each run. Commits outlive it, on the run's branch."""
+    """A checkout of `ref` for each run. Commits outlive it, on the run's branch.
+
+    It is a worktree on the new branch `eventstore/<its folder>`. It is kept at the end if it has
+    changed or untracked files, or commits on no branch, but not for files that git ignores. A
+    branch stays if it has commits that the repository's `HEAD` lacks. It needs git 2.36 or later,
+    and does not run on Windows.
+    """
 
     def __init__(
         self,

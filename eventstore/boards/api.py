@@ -37,7 +37,33 @@ class InRun(Protocol):
 
 
 class Board(Api[Mode]):
-    """The host's side of a board. A model's side is the `todo` tool, which may do less."""
+    """The host's side of a board. A model's side is the `todo` tool, which may do less.
+
+    A change that is not allowed raises `Refused`, names the card's status and what it allows, and
+    writes nothing. In JSON a card's fields are in camel case, such as `assignedAgent`. A status has
+    a marker in Markdown, and may be given by an alias, in any letter case:
+
+    - `todo`, `[ ]`: pending.
+    - `awaiting_approval`, `[?]`: awaiting-approval.
+    - `ready`, `[ ]`: approved.
+    - `in_progress`, `[~]`: in-progress, inprogress, started.
+    - `blocked`, `[!]`.
+    - `done`, `[x]`: completed, complete.
+    - `rejected`, `[-]`: denied.
+
+    At most one card is in progress, across processes too. In Markdown each text is put on one line,
+    and HTML and links are escaped.
+
+    Reads and exports show placeholders for credentials unless given `reveal=True`. The tool's
+    result and a claimed card hold the originals. A field that holds a placeholder can be passed
+    back as it is, but is refused if it is changed, or comes from a file. So read with `reveal=True`
+    to edit such a field, and export with it to move the board.
+
+    A board holds 5,000 cards and 32 MB, and a card 1 MB. A change costs about the same at any size:
+    from 16 KB on, the stream has a `board.saved` snapshot now and then, which comes to about 1 KB
+    for each change and which `history` leaves out. Revealing a board that holds a secret reads its
+    history.
+    """
 
     def __init__(
         self, core: Core, mode: type[Mode], thread_id: str | None, root_id: str | None = None
@@ -82,7 +108,12 @@ class Board(Api[Mode]):
         approval: Approval = None,
         **fields: Unpack[CardFields],
     ) -> Card:
-        """Add a card at the end. `approval` gives the mode of one that names none."""
+        """Add a card at the end. `approval` gives the mode of one that names none.
+
+        It is "required", "not_required", or a hook that takes the card and gives one. With no
+        `approval`, a new card needs none unless it asks for it. The host can approve by setting
+        `ready` too, and the statuses that it gives to `replace` and `import_` stand.
+        """
         given = parse_fields({"title": title, **fields})
         id = None if id is None else parse_id(id)
         return await self._card(lambda it: it.add(id, given), Author(Role.HOST, approval))
@@ -143,7 +174,19 @@ class Board(Api[Mode]):
         stale_after: Duration = STALE_AFTER,
         time_limit: Duration = TIME_LIMIT,
     ) -> CardClaim:
-        """Move the card to `target` if its status is an expected one, or raise Refused."""
+        """Move the card to `target` if its status is an expected one, or raise Refused.
+
+        It opens a claim in the same commit. Besides `complete`, `fail` and `release`, a claim ends
+        in two ways:
+
+        - After `stale_after` with no heartbeat, or `time_limit` in all, it is `reclaimed` by the
+          next `claim`, `claim_next` or `reclaim`. The card goes back to `todo`, and the third time
+          to `blocked` with the reason. Both times go by the database's clock.
+        - If someone else moves or removes the card, it is `revoked`.
+
+        If the card was made `done` or `blocked` meanwhile, as by the worker's own agent, it stays
+        so, and the worker can still end the claim with its evidence. A heartbeat adds no event.
+        """
         statuses = list(map(parse_status, [expected] if isinstance(expected, str) else expected))
         goal, request = parse_status(target), ClaimRequest(worker, stale_after, time_limit)
         id, draft = await self._stream.change(
@@ -155,7 +198,11 @@ class Board(Api[Mode]):
     async def claim_next(
         self, *, worker: str, stale_after: Duration = STALE_AFTER, time_limit: Duration = TIME_LIMIT
     ) -> CardClaim | None:
-        """Claim the most urgent card that may start. None if none may, or one is in progress."""
+        """Claim the most urgent card that may start. None if none may, or one is in progress.
+
+        It takes the `todo` or `ready` card with the highest `sourceMetadata.urgency`, then the
+        earliest. A card that lacks its approval is moved to `awaiting_approval` and passed over.
+        """
         request = ClaimRequest(worker, stale_after, time_limit)
         id, draft = await self._stream.change(lambda it: claims.claim_next(it, request), _HOST)
         return None if id is None else await self._claimed(draft, id, worker)
@@ -203,7 +250,10 @@ class Board(Api[Mode]):
     async def export(
         self, *, times: files.Times = "rfc3339", at: int | None = None, reveal: bool = False
     ) -> dict[str, Any]:
-        """`{threadId, cards, updatedAt}`, ready for `json.dump`."""
+        """`{threadId, cards, updatedAt}`, ready for `json.dump`.
+
+        For TinyAgents, pass `times="epoch_ms"`. Claims are not in the file.
+        """
         board = await self._stream.state(at, reveal)
         return {
             "threadId": self.thread_id,
@@ -213,7 +263,11 @@ class Board(Api[Mode]):
 
     @operation
     async def import_(self, source: files.Source, *, replace: bool = False) -> list[Card]:
-        """Load an export, as JSON text or parsed. A board with other cards needs `replace`."""
+        """Load an export, as JSON text or parsed. A board with other cards needs `replace`.
+
+        It keeps ids and times, which may be in RFC 3339 or epoch milliseconds. A bad file is
+        refused whole, with the card and the cause. An unknown field is an error.
+        """
         file = files.read_file(source)
         _, draft = await self._stream.change(
             lambda it: it.load(file.entries, file.updated_at, replace), _FILE

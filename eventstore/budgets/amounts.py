@@ -96,7 +96,11 @@ class Terms(TypedDict, total=False):
 
 
 class Budget(Value, frozen=True, kw_only=True):
-    """Limits. One that is None does not apply, so `Budget()` only keeps count."""
+    """Limits. One that is None does not apply, so `Budget()` only keeps count.
+
+    `usd` is a string, an int or a `Decimal`, and a float is refused. Input tokens include the
+    cached, and output tokens the reasoning.
+    """
 
     usd: Decimal | None = None
     calls: int | None = None
@@ -112,6 +116,7 @@ class Budget(Value, frozen=True, kw_only=True):
     warn_at: float | None = 0.8
     """The fraction of a limit at which a warning is recorded."""
     on_exhausted: Literal["stop", "pause"] = "stop"
+    """Whether a run fails or pauses when too little is left."""
     descendants: bool = True
     """Whether an agent's own budget also covers its sub-runs."""
 

@@ -56,11 +56,40 @@ class Hold(Value, frozen=True):
 
 
 class Budgets(Api[Mode]):
-    """An account is given by its name, or as `run=` for the account of a run."""
+    """`journal.budgets`: accounts with limits, and what is held and spent in them.
+
+    An account is given by its name, or as `run=` for the account of a run. Names cannot begin with
+    `@`. Inside `within`, an account stays locked until you commit. Amounts take the same keywords
+    as limits, apart from `total_tokens`. `usage=` and `cost=` stand for one model call.
+
+    **How a model call is held.** A call holds its estimated input and its most output, at the
+    dearest rates that could apply. Any of the input may turn out to be cached, and any of the
+    output to be reasoning, so those limits must have room for all of it. The output is capped to
+    what every account has left.
+
+    With no `max_output_tokens` on the model, a call gets an eighth of the output that is left, so
+    that parallel runs can share an account. It gets at least 4,096 tokens, or 32,768 if nothing
+    else is held. If that covers the model's longest reply, no cap is sent. Where the catalog does
+    not know that length, it is taken to be 128,000, and a smaller share is capped at 16,384. If
+    other calls' holds would leave less than 1,024 tokens, the account is `busy`: the call may fit
+    once they settle.
+
+    A reply that the budget's cap cuts off is charged, and asked for again with all that is left,
+    once other holds have settled. If no more is left than was too little, the budget is exhausted.
+    Reasoning that no cap limits, such as xAI's, is held on top of the cap.
+
+    **Events.** `budget.warning` and `budget.exceeded` each come once, until the period renews or
+    the limit is raised clear of it. An expiry and a renewal are written with the account's next
+    change, and `get` shows their effect at once.
+    """
 
     @operation
     async def open(self, name: str, budget: Budget) -> Account:
-        """Open a named account. It is safe at every start: a limit raised since stays raised."""
+        """Open a named account. It is safe at every start: a limit raised since stays raised.
+
+        An account that exists keeps its spending and any later `update`. A budget that is neither
+        the one it was opened with nor its present one is refused.
+        """
 
         async def work(ledger: Ledger) -> Account:
             ledger.open(name, budget)
@@ -101,7 +130,12 @@ class Budgets(Api[Mode]):
         model: str | None = None,
         **use: Unpack[Use],
     ) -> Hold:
-        """Hold an amount in all the accounts until `ttl` has passed, or raise BudgetExceeded."""
+        """Hold an amount in all the accounts until `ttl` has passed, or raise BudgetExceeded.
+
+        A hold that expires stops counting, and can still be settled, once. A hold that is open when
+        a period renews counts in the new period, and is charged there. An account may have 10,000
+        open holds, and each change takes time in proportion to their number.
+        """
         ids, amount = some_accounts(names, run), to_amount(use)
         hold_id = uuid.uuid4().hex
 
@@ -209,7 +243,15 @@ class Budgets(Api[Mode]):
         since: datetime | None = None,
         until: datetime | None = None,
     ) -> dict[Any, Total]:
-        """What runs used, with or without a budget. With several in `by`, the keys are tuples."""
+        """What runs used, with or without a budget. With several in `by`, the keys are tuples.
+
+        It adds up the model calls and tool fees in runs' own events, and leaves out what was
+        charged to an account directly. Its memory grows with the groups and not with the calls.
+
+        `by` is `run`, `root`, `thread`, `model`, `day` (UTC) or `tenant`. Each total has
+        `reported`, `estimated`, `spent`, `usage` and `fees`. `spent.unpriced_calls` counts the
+        calls whose cost is missing from `usd`.
+        """
         query = RowQuery(
             stream=None if run_id is None else stream_name("run", run_id),
             root_id=None if root_id is None else check_name("root id", root_id),

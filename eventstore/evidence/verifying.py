@@ -46,8 +46,11 @@ class Verified(msgspec.Struct):
     unknown_kinds: set[str] = set()
     """Entities that this program cannot fold. Their events were checked, but not their states."""
     unproven: list[Problem] = []
-    """Snapshots and the like that nothing confirms and nothing contradicts."""
+    """Snapshots that nothing confirms or contradicts, events of a type that this program lacks, and
+    those that a bundle's proofs do not reach.
+    """
     problems: list[Problem] = []
+    """The first of each stream: `tenant`, `stream`, `version` (None for the head) and `cause`."""
 
     @property
     def ok(self) -> bool:

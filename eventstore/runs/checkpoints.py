@@ -36,7 +36,16 @@ class Checkpoint(msgspec.Struct, frozen=True):
 
 
 class Checkpoints(Api[Mode]):
-    """`journal.checkpoints`: a graph run's state after each step."""
+    """`journal.checkpoints`: a graph run's state after each step.
+
+    It needs none of the graph's code, for a step stores its updates and what its reducers made of
+    them. The graph's own `checkpoint`, `history` and `edit` work with typed originals.
+
+    A resume reads from the latest snapshot. One is written every 200 events, or more rarely while
+    the state is so large that it would add more than a tenth to the run's storage. What a reducer
+    made is stored as a patch, so a list that grows, or a window that slides, costs only its new
+    items. A key with no reducer is stored whole each time it is written.
+    """
 
     @operation
     async def get(
@@ -60,7 +69,10 @@ class Checkpoints(Api[Mode]):
 
     @operation
     async def edit(self, run_id: str, values: dict[str, Any], *, goto: Goto | None = None) -> Run:
-        """Set keys of a paused or queued run's state. Reducers are bypassed."""
+        """Set keys of a paused or queued run's state. Reducers are bypassed.
+
+        `goto` replaces a next step that has not begun.
+        """
         targets = None if goto is None else await _targets(self.core, run_id, goto)
         return await edit(self.core, run_id, values, targets)
 

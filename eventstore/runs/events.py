@@ -329,7 +329,12 @@ class TextDelta(Delta, tag="model.text", sensitive={"text": "model_output"}):
 
 
 class TextVoided(Delta, tag="model.text_voided", sensitive={"text": "model_output"}):
-    """Drop the call's text so far. `text` takes its place, and is empty unless it was replaced."""
+    """Drop the call's text so far. `text` takes its place, and is empty unless it was replaced.
+
+    It comes when the call failed, was interrupted or lost its process, when middleware or a review
+    rejected or replaced the reply, or when the answer had the wrong type. It may name a call that
+    had said nothing.
+    """
 
     text: str
 

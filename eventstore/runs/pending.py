@@ -40,7 +40,26 @@ class Watch(Value, frozen=True):
 
 
 class Pending(Value, frozen=True):
-    """One thing that a run waits for. A sub-agent's has the id `<its run id>/<its own id>`."""
+    """One thing that a run waits for. A sub-agent's has the id `<its run id>/<its own id>`.
+
+    The `kind` says why it waits, and what each answer does:
+
+    - `approval`: policy or middleware asks before a call. `Approve` makes the call, `Deny` tells
+      the model why not, and `Result` stands in for the call.
+    - `review`: middleware holds back a result. `Approve` lets it through, `Deny` withholds it, and
+      `Result` replaces it.
+    - `uncertain`: a tool that is not safe to repeat was in flight at a crash. `Approve` runs it
+      again, `Deny` tells the model why not, and `Result` says what it gave.
+    - `mismatch`: a recorded call no longer fits the code. The answers are those of an approval. If
+      the whole run does not fit, only `Approve` is taken, which tries again. Neither needs an
+      answer if a worker whose code fits comes along.
+    - `interrupt`: a graph's node asked. It gets True for `Approve`, False for `Deny`, or the value
+      of a `Result`.
+    - `steering`, `crashed`: someone paused the run, or owner after owner died on it. Only `Approve`
+      is taken.
+    - `budget`, `task`, `thread`, `timer`, `signal`: these take no answer. The run goes on once the
+      limit is raised, the task, sub-agent or earlier run has ended, or the time or signal has come.
+    """
 
     id: str
     kind: PendingKind
@@ -126,7 +145,18 @@ class Signal(Value, frozen=True):
 
 
 class Approve(Value, frozen=True, tag="approve"):
-    """Go ahead. With `arguments`, the tool is called with those in place of all the model's."""
+    """Go ahead. With `arguments`, the tool is called with those in place of all the model's.
+
+    The record keeps both versions, and the model is told of both, ahead of the result.
+
+    - `answer` checks the edit against the tool's JSON schema in the record. One that does not fit
+      raises `es.InvalidValue`, which names the argument, and nothing is written.
+    - When the run goes on, the edit passes middleware, the tool's own validators and the check of
+      paths, as a model's arguments do. If it fails there, the call fails and the model is told why.
+    - Another approval that the call had, such as a middleware's, is asked for again.
+    - Sensitive arguments are redacted in the edit too. To keep one that `pending.arguments` shows
+      masked, pass it back exactly as it is shown.
+    """
 
     note: str = ""
     arguments: dict[str, Any] | None = None

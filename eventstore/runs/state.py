@@ -44,7 +44,15 @@ class Phase(StrEnum):
 
 
 class Run(Value, Generic[OutputT], frozen=True):
-    """A run at one version. What grows with it, the transcript, is read apart."""
+    """A run at one version. What grows with it, the transcript, is read apart.
+
+    The ids of calls are ours: `m2` is the second model call, and `m2-t1` its first tool call.
+
+    - A run's `usage` and `cost` take in a child's once: when the run first sees that it has ended,
+      and at the latest when the run itself ends. A detached child that is still at work then is
+      left out.
+    - `journal.budgets.totals(root_id=...)` has the whole tree, with such children.
+    """
 
     id: str = ""
     agent: str = ""
@@ -66,6 +74,7 @@ class Run(Value, Generic[OutputT], frozen=True):
     mid_step: bool = False
     """Some call of that step has left a record."""
     pending: tuple[Pending, ...] = ()
+    """What a paused run waits for."""
     model_calls: int = 0
     tool_calls: int = 0
     usage: Usage = Usage()
@@ -82,6 +91,7 @@ class Run(Value, Generic[OutputT], frozen=True):
     """Stored in place of `result`, as a change to that output. Reading a run applies it."""
     goto: str | None = None
     error: Failure | None = None
+    """Why it failed or was cancelled, as a `kind` and a `message`."""
     started_at: datetime | None = None
     ended_at: datetime | None = None
     retries: int = 0

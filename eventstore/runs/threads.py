@@ -174,7 +174,24 @@ async def unfinished(
 
 
 class Threads(Api[Mode]):
-    """`journal.threads`. A thread that has had no run is empty."""
+    """`journal.threads`. A thread that has had no run is empty.
+
+    A message is refused at the start, with `ContentDropped` or `MissingKey`, if a run of its thread
+    can no longer be read. `start` checks only the last run: if an older one cannot be read, the
+    queued message fails as `unreadable`, and those after it are refused. Each error names the run
+    to `exclude`.
+
+    A provider that refuses a message or an attachment would refuse every later request that has it.
+    So if a run's first request gets the status 400, 413, 415 or 422, it is sent again without the
+    messages of earlier runs that no model answered, and then without their attachments. A refusal
+    to answer leads to the first of those tries. The model sees a note in each gap, each try is a
+    `run.context_withheld` event, and what was left out stays out only if that helped.
+
+    A message reads its thread only as far back as the last trim cut, so a long thread costs what a
+    short one does. It reads the whole thread again, until the next trim, after one of its runs is
+    erased or excluded. It always does so if the runs hold a registered value, which later runs must
+    know to hide.
+    """
 
     @operation
     async def runs(self, thread_id: str) -> builtins.list[Run]:
@@ -212,6 +229,9 @@ class Threads(Api[Mode]):
         """Leave runs that have ended out of the conversation, from its next message on.
 
         The runs themselves stay as they are, and the thread records who left them out.
+
+        Earlier runs still replay. Trims and summaries that were made with such a run in view are
+        made anew. A graph goes on from the state of its latest run that is not excluded.
         """
         for run_id in run_ids:
             run = (await reading.require(self.core, RUN, run_id)).state

@@ -29,7 +29,27 @@ INPUT_BYTES = 100_000
 
 
 class Schedules(Api[Mode]):
-    """`journal.schedules`: start a task or a run at the times of a cron expression."""
+    """`journal.schedules`: start a task or a run at the times of a cron expression.
+
+    A worker deals with the schedules of the agents and the kinds of task that it serves, also while
+    it is full. Until a tick is due, a schedule costs no query.
+
+    The task or run has an id such as `nightly.2027-01-03T02.00Z`, and the label `schedule`. A task
+    also has the tick's time in `metadata["tick"]`. A tick does not wait for the work of the last
+    one: to keep them apart, give its queue `concurrency=1`.
+
+    If a tick cannot start, as when the agent refuses the input or a budget does not exist, the
+    schedule's `error` says why, the worker logs it, and the next tick tries anew. A worker that
+    lacks the key to a masked input leaves the tick for another.
+
+    Ticks go by the database's clock, and none comes twice if that is set back. In a zone with
+    summer time:
+
+    - An expression that names its minute and hour, as `30 2 * * *`, starts when the clocks jump if
+      its hour is skipped, and only the first time if its hour comes twice.
+    - One that begins either with `*`, as `30 * * * *`, has no tick in a skipped hour, and one in
+      each of a repeated hour.
+    """
 
     @operation
     async def set(
@@ -54,6 +74,19 @@ class Schedules(Api[Mode]):
         Each tick starts a `task` of that kind or a run of that `agent`, with the `input`. `missed`
         says which ticks still start after a time with no worker. `attempts` and `timeout` are a
         task's, and `budgets` a run's.
+
+        With the same terms it writes nothing. With others it keeps a tick that is due, unless the
+        expression or the zone changed. A bad expression or zone raises `InvalidValue`.
+
+        - `name`: up to 200 bytes.
+        - `cron`: minute, hour, day of the month, month and day of the week, as cronsim reads them.
+          Or `@hourly`, `@daily`, `@weekly`, `@monthly` or `@yearly`.
+        - `zone`: a name such as "America/New_York".
+        - `input`: JSON, up to 100 kB. It is redacted as the task's input or the run's prompt is.
+        - `missed`: with "latest" only the latest tick starts, and with "all" each does, oldest
+          first. With "none", a tick that is over a minute late does not start.
+        - `priority`, `labels`, `subject`: for each task or run. Erasing the subject ends the
+          schedule too.
         """
         if not isinstance(labels, dict | None):
             raise InvalidValue("Labels are a dict of strings, such as {'order': '7'}.")

@@ -35,14 +35,20 @@ _Read = tuple[Sequence[Row], dict[int, str], FeedPlace]
 
 
 class Filters(TypedDict, total=False):
-    """What `feed`, `follow` and `catch_up` can be narrowed by. All that are given must hold."""
+    """What `feed`, `follow` and `catch_up` can be narrowed by. All that are given must hold.
+
+    `run_id`, `root_id` and `thread_id` use an index.
+    """
 
     run_id: str | None
     root_id: str | None
     thread_id: str | None
     types: views.Types | None
+    """Event classes, or their tags."""
     view: str | None
+    """A named set of our own types: text, tools, cost, graph, tasks or errors."""
     since: datetime | None
+    """From this time up to but not including `until`. Both need a time zone."""
     until: datetime | None
 
 

@@ -23,7 +23,14 @@ from .spawning import TaskSpec
 
 
 class Tasks(Api[Mode]):
-    """`journal.tasks`: a durable queue of background work."""
+    """`journal.tasks`: a durable queue of background work.
+
+    Credentials are stored masked. A claim has the originals; `get`, `list`, `wait` and `history`
+    show placeholders unless given `reveal=True`. A worker that lacks the key gives the task back.
+
+    What you pass to `spawn` is taken as it is, placeholders too. So to queue a task's input again,
+    read it with `reveal=True`.
+    """
 
     @operation
     async def spawn(
@@ -67,14 +74,24 @@ class Tasks(Api[Mode]):
 
     @operation
     async def spawn_many(self, specs: Iterable[TaskSpec]) -> builtins.list[Task]:
-        """Queue tasks in one commit, all or none. They are claimed in this order."""
+        """Queue tasks in one commit, all or none. They are claimed in this order.
+
+        It takes up to 10,000.
+        """
         return await self._spawn(builtins.list(specs))
 
     @operation
     async def claim(
         self, worker: str, kinds: str | Iterable[str] | None = None, *, lease: Duration = 30
     ) -> Claim | None:
-        """Take the next task, or return None at once if none is due or its queue is full."""
+        """Take the next task, or return None at once if none is due or its queue is full.
+
+        It covers the journal's tenant. From `journal.all_tenants()` it covers all, and
+        `claim.tenant` says whose the task is.
+
+        When a lease expires, the next `claim` takes the task over with a higher `claim.token`. From
+        then on, or once the task has ended, the old claim raises `es.ClaimLost` and writes nothing.
+        """
         return next(iter(await claims.claim(self.core, worker, kinds, lease, 1)), None)
 
     @operation
@@ -91,13 +108,19 @@ class Tasks(Api[Mode]):
 
     @operation
     async def heartbeat(self, claim: Claim, *, lease: Duration | None = None) -> Heartbeat:
-        """Renew the lease, and learn whether the task was asked to stop."""
+        """Renew the lease, and learn whether the task was asked to stop.
+
+        It writes no event, and returns `until` and `cancel_requested`.
+        """
         core = claims.scope(self.core, claim)
         return await core.change(lambda unit: claims.heartbeat(unit, claim, lease))
 
     @operation
     async def complete(self, claim: Claim, result: Any = None) -> Task:
-        """End the task with its result. Like all that takes a claim, it may raise ClaimLost."""
+        """End the task with its result. Like all that takes a claim, it may raise ClaimLost.
+
+        The result is any JSON value, of up to 32 MiB.
+        """
         core = claims.scope(self.core, claim)
         return await queries.present(core, await claims.commit_result(core, claim, result))
 
@@ -127,18 +150,31 @@ class Tasks(Api[Mode]):
     async def resume(
         self, task_id: str, answer: Any = None, *, reason: str = "", id: str | None = None
     ) -> Task:
-        """Queue an awaiting task with an answer. An early one is kept, and an `id` counts once."""
+        """Queue an awaiting task with an answer. An early one is kept, and an `id` counts once.
+
+        A webhook may come before the handler has returned `es.Pause`. So `resume` on a task that is
+        pending or running keeps the answer, and the task's next `suspend` queues it again at once
+        with that answer. Up to 1,000 are kept, in order. An answer with an `id=` counts once. One
+        without is kept only if it is the task's first, for a second may be the first sent twice.
+        """
         work = partial(drafts.resume, task_id=task_id, answer=answer, reason=reason, id=id)
         return await queries.present(self.core, await self.core.change(work))
 
     @operation
     async def cancel(self, task_id: str, reason: str = "") -> Task:
-        """Ask the worker to stop. A task that no worker holds is cancelled at once."""
+        """Ask the worker to stop. A task that no worker holds is cancelled at once.
+
+        The worker learns of it from its next heartbeat. It may still complete or fail, but the task
+        is not retried.
+        """
         return await self._control(task_id, TaskCancelRequested, reason)
 
     @operation
     async def kill(self, task_id: str, reason: str = "") -> Task:
-        """End the task at once, as abandoned. Its worker can write nothing more."""
+        """End the task at once, as abandoned. Its worker can write nothing more.
+
+        It cannot stop that worker's code.
+        """
         return await self._control(task_id, TaskKilled, reason)
 
     @operation

@@ -25,7 +25,20 @@ TaskStatusName = Literal[
 
 
 class TaskStatus(StrEnum):
-    """Where a task is in its life."""
+    """Where a task is in its life.
+
+    A task ends in one of five statuses:
+
+    - `completed`: See `result`. The other four have an `error`.
+    - `failed`: The last attempt failed.
+    - `cancelled`: It was asked to stop, and is known to have stopped.
+    - `timed_out`: It passed its `deadline`.
+    - `abandoned`: It was killed, or its lease expired with a cancel pending or no takeover left.
+
+    A timeout or an abandonment needs no living worker: the first `get`, `list`, `wait` or `claim`
+    to come across the task records it, and only then does the feed show it. A reader that may not
+    write sees the same status without recording it.
+    """
 
     PENDING = "pending"
     RUNNING = "running"

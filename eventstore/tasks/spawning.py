@@ -31,11 +31,17 @@ _NO_PARENT = Task()
 
 
 class TaskSpec(msgspec.Struct, frozen=True):
-    """A task to spawn."""
+    """A task to spawn.
+
+    Lengths of time are seconds or a `timedelta`, up to 100 years, by the database's clock. `input`
+    is any JSON value and `metadata` a JSON object, of 32 MiB together.
+    """
 
     kind: str
     input: Any = None
     id: str | None = None
+    """Spawning an id again returns the task that has it. Another kind, input or parent is refused.
+    """
     metadata: dict[str, Any] | None = None
     parent_id: str | None = None
     """A run or a task. If it exists, the task takes its root, thread, subject and labels."""
@@ -47,6 +53,7 @@ class TaskSpec(msgspec.Struct, frozen=True):
     timeout: Duration | None = None
     """For the whole task, queueing and retries included, from when it may first run."""
     not_before: Moment | None = None
+    """A datetime with a time zone, or a delay."""
     attempts: int = 1
     """How often a worker may report failure before the task has failed."""
     backoff: Duration = 1

@@ -38,6 +38,36 @@ class File(Value, frozen=True):
 
     Give one of `data` (bytes, or base64), a `url` that the vendor can fetch, or `text`. Bytes are
     kept as base64, but those of a textual type become `text`, where redaction can read them.
+
+    A file may have 23 MiB. A tool can return files or images alone, or anywhere in a list, a dict
+    or a dataclass, and the result's text then names each in its place. So can middleware's
+    `Replace` for a tool. A `Result` and a task's result are JSON data, and refuse a file.
+
+    - Redaction: It counts as `prompts` or `tool_results`. A file of a textual type is stored as
+      text, and scanned for secrets. A PDF's content is not scanned, so mask its category to encrypt
+      it.
+    - Budgets and trimming: It is estimated at 2,500 tokens a page. A PDF's pages are counted; one
+      by URL is taken for 10, unless you give `pages=`.
+    - Summaries: The summariser is given only its name.
+    - Middleware and reviews: A result that replaces a tool's is text, and the tool's files go with
+      the result that it replaced.
+
+    Files go before a prompt's text, and after a result's. Every vendor takes a text file, and PNG,
+    JPEG, GIF or WebP unless the model is known to lack `vision`. Besides those:
+
+    - `openai-responses` takes PDF, also by URL, and Word, Excel and PowerPoint files.
+    - `anthropic`, `mistral` and `openrouter` take PDF, also by URL.
+    - `openai-chat` and a server of your own take PDF, but not by URL.
+
+    On Chat Completions a result can hold only text, so its other files follow in a user's message.
+
+    If this turn has a file that the vendor does not take, nothing is sent. The call fails with a
+    `provider_error` that names the file, and a `FallbackChain` turns to its next model. In later
+    turns of the thread, the model is told that the file cannot be shown.
+
+    A `File(..., optional=True)` never fails a call in that way. It is sent if it is text, or if it
+    is a PDF or a picture that the vendor takes and the model is known to have `vision`, from the
+    catalog or from `capabilities=`. Otherwise the model is told that it cannot be shown.
     """
 
     media_type: str

@@ -87,7 +87,11 @@ class Usage(Value, frozen=True):
 
 
 class Price(Value, frozen=True):
-    """US dollars per million tokens. A token rate that is not set is that of its wider kind."""
+    """US dollars per million tokens. A token rate that is not set is that of its wider kind.
+
+    These rates have other units: `web_search`, `file_search`, `character`, `page` and `image` are
+    for one, `request` is for each call, and `audio_hour` is for an hour of `Usage.audio_seconds`.
+    """
 
     input: Decimal
     output: Decimal
@@ -181,7 +185,23 @@ def _split(tokens: int, rate: Decimal, kinds: list[tuple[int, Decimal | None]]) 
 
 
 class Cost(Value, frozen=True):
-    """What one call cost, and where the figure came from."""
+    """What one call cost, and where the figure came from.
+
+    The cost of a call is the first of these that exists:
+
+    1. `price=` applied to the usage.
+    2. The vendor's own figure (OpenRouter, xAI).
+    3. The list price in [genai-prices](https://pypi.org/project/genai-prices/), read offline, for
+       the model that answered or else the one asked for. It follows input tiers and the service
+       tier, has the rates for the cache, reasoning, audio and images, and adds the fees for web and
+       file searches. It leaves out other server-side tools, such as code execution. Cache writes
+       are priced by their lifetime. Anthropic's compaction, advisors and server-side fallbacks are
+       each priced at their own model.
+
+    Otherwise the cost is `None`, as it is when a server reports no usage. A `gpt-oss` model on a
+    local server has no list price, since you run it yourself. The first catalog price in a process
+    loads that package, in a worker thread.
+    """
 
     usd: Decimal
     source: Literal["provider", "catalog", "override", "quote"]

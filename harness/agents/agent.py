@@ -52,6 +52,30 @@ class Agent(Runnable[OutputT]):
 
     The name is how a stored run finds its agent again. `output` is the type of the answer, which
     the model may get wrong `output_retries` times. `context` trims what the model is shown.
+
+    The other keywords are those of `Settings`. `unknown_tool` says what happens when the model
+    calls a tool that the run lacks:
+
+    - `"error"`, the default: The model is told which tools there are.
+    - `"fail"`: The run fails.
+    - `"rewrite:search"`: `search` is called with the same arguments.
+
+    `output` can be any type that a tool's parameter can have. Its schema is added to the
+    instructions, and is sent as the vendor's structured output where there is one. The journal
+    keeps the output as plain data, which is what `runs.get` gives. The answer is found like this:
+
+    - It is the whole reply, or the only piece of JSON in it if that is in a code block.
+    - An answer that does not fit, or a reply with two pieces of JSON, goes back to the model with
+      the reason. After two pieces the model is also told that, if its next answer still has
+      several, the code block that ends the reply is taken.
+    - A `<think>` block that begins a reply is no part of any output, typed or not. Neither is text
+      that OpenAI marks as commentary, unless the reply has no other.
+    - If JSON follows the last use of a server-side tool, such as a web search, the text before that
+      use is left out.
+
+    With `output=Quote`, a type checker sees an `es.Agent[Quote]` whose runs are `es.Run[Quote]`.
+    For a union or a `Literal` the output is `Any`. Middleware that ends a run with `es.Stop` can
+    give an output of another type.
     """
 
     _converses = True

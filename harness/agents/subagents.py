@@ -57,6 +57,10 @@ class Subagents:
 
     Each method is safe to repeat. `agents` are those that `wait` may run here, besides the ones
     that this object has spawned.
+
+    It works in an async tool or node. After a crash or a pause that runs again from its top, and
+    finds the same children by `key`. What it does to them is recorded with its call as the actor,
+    such as `r2/m3-t1`.
     """
 
     def __init__(self, ctx: RunContext, agents: Iterable[Runnable] = ()) -> None:
@@ -107,6 +111,18 @@ class Subagents:
 
         If one waits for a person, or for a worker, this run pauses too and the caller later runs
         again from its top. With a `timeout` it does not: they are returned as they then are.
+
+        What it does depends on where the child is:
+
+        - Queued or orphaned, and the waiter has its agent: it runs here, with the waiter's `deps`.
+        - Queued, and the waiter lacks its agent: the supervisor pauses until the child has news.
+        - Running elsewhere: it is waited for.
+        - Paused by steering: it is returned, so that the supervisor can resume it.
+        - Waiting for a person or a budget: the supervisor pauses, with the child's question.
+
+        So a supervisor needs no worker, and a worker with one slot does not deadlock. With a
+        timeout, `wait` never pauses; a child that it is running is given back at its next loop
+        boundary.
         """
         seconds = clock.optional_seconds("timeout", timeout, may_be_zero=True)
         deadline = math.inf if seconds is None else anyio.current_time() + seconds

@@ -22,6 +22,9 @@ class Summarise:
 
     The summariser is a sub-agent. So its usage counts towards the run and its budgets, and a
     crash does not make it run twice.
+
+    It takes one level of `Limits.depth`. `keep` is a quarter of `over` by default. If the
+    summariser fails, nothing is dropped, and the next turn tries again.
     """
 
     def __init__(

@@ -21,6 +21,17 @@ def subagent_tools(agents: Mapping[Runnable, str], **policy: Unpack[PolicyOption
     """Tools for these agents, each given with what the model is told that it is for.
 
     The keywords are the ToolPolicy of `spawn_agent`, such as `approval=True`.
+
+    Each tool calls a method of `Subagents`, and reaches only the runs below the supervisor's own:
+
+    - `spawn_agent` queues a child. With `follows`, it goes on from the conversation of one that has
+      ended.
+    - `wait_agents` gives the runs once they have ended, or as they are after a timeout.
+    - `list_agents` gives the children that are not closed.
+    - `steer_agent` injects a message, redirects or pauses.
+    - `resume_agent` ends a pause that steering made. It cannot give an approval.
+    - `cancel_agent` and `kill_agent` stop a run and all below it.
+    - `close_agent` cancels a run if need be. No run can follow it afterwards.
     """
     if not (isinstance(agents, Mapping) and agents):
         raise UsageError('Say what each agent is for: subagent_tools({clerk: "Finds prices."}).')

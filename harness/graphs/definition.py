@@ -42,6 +42,8 @@ class Command(msgspec.Struct, frozen=True, kw_only=True):
     """What a node returns to say where the graph goes next, in place of its edges.
 
     return es.Command(update={"tries": state["tries"] + 1}, goto="review")
+
+    `goto` takes what a router may give: a name, `END`, a `Send` or a list of them.
     """
 
     update: Any = None
@@ -70,9 +72,13 @@ class NodeOptions(TypedDict, total=False):
     retries: int
     """How often it is run again after it raised or timed out."""
     backoff: clock.Duration
-    """Seconds before the first retry. They double each time, up to a minute."""
+    """Seconds before the first retry, 0.05 by default. They double each time, up to a minute."""
     timeout: clock.Duration | None
-    """Seconds, for each try."""
+    """Seconds, for each try.
+
+    A thread cannot be stopped, so it is left behind and its result ignored. It counts towards
+    `max_concurrency` until it ends.
+    """
     to: Iterable[str]
     """Where its commands may lead, so that this is checked and drawn."""
 

@@ -28,6 +28,9 @@ class Dispatcher:
 
     A card goes to its assigned agent, or if it has none to the first. The node comes back to
     itself until no card can start, and then follows its edges.
+
+    It claims the card, keeps the claim alive while the agent works, and marks the card done or
+    blocked.
     """
 
     name = "dispatch"

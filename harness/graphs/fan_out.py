@@ -73,11 +73,13 @@ class FanOutSettings(GraphSettings, total=False):
     quorum: int
     """How many items must succeed. It implies the policy of that name."""
     reduce: Callable[[list[ItemResult]], Any]
-    """Makes the output from the results, which are otherwise the output themselves."""
+    """Makes the output from the list of results. If it raises, the run fails as `reducer`."""
     timeout: clock.Duration
-    """Seconds for all items, in each stretch of running."""
+    """Seconds for all items, in each stretch of running. The unfinished then count as timed out."""
     item_timeout: clock.Duration
+    """Seconds for each try of an item."""
     retries: int
+    """Further tries of an item that raised or timed out, after `backoff`."""
     backoff: clock.Duration
 
 
@@ -90,6 +92,27 @@ class FanOut(BaseGraph):
 
     The work is a function, an agent, a graph or a `TaskSpec`. Each result is committed as it
     comes, so a resumed run does only the items that had not finished.
+
+    The keywords are those of `FanOutSettings`. Items and results are JSON, or of the types that the
+    function declares. There may be 50,000 items, and 32 MiB each of input and output. The policy
+    says when it ends:
+
+    - "fail_fast", the default: at the first failure, which fails the run. All results are `ok`.
+    - "collect_all": when every item has ended. The results include the failures.
+    - "best_effort": the same, with only the results that succeeded.
+    - `quorum=n`: once `n` have succeeded, with those results. It fails once they no longer can.
+
+    Items that are no longer needed are cancelled, with their runs and tasks, and marked `skipped`.
+    A sync function cannot be stopped, so its thread is left to finish, and keeps its place in
+    `max_concurrency` until then.
+
+    Each item has a `graph.node_started` event, and a `graph.node_finished` or `graph.node_failed`,
+    which `fan.stream` and `journal.follow` give out as they are committed.
+
+    Given an `es.TaskSpec`, each item is the input of a task on those terms, which any worker on the
+    database can take. If a worker dies, its tasks pass to another when their leases end, and each
+    result still counts once. `max_concurrency` is how many tasks are out at a time, and
+    `item_timeout` includes their time in the queue.
     """
 
     definition: "_MapReduce"
@@ -141,6 +164,9 @@ class ParallelAgents(FanOut):
         run = await team.run(journal, [es.AgentTask("scout", "Find sources"), ...])
 
     Given `workspaces`, each task's run gets its own. By default every result is kept.
+
+    All tasks are checked before any runs. The agents' usage and cost add up in the run, and their
+    events are in its tree.
     """
 
     def __init__(

@@ -36,6 +36,7 @@ class GraphNodeOptions(NodeOptions, total=False):
     """The keywords of `graph.node`."""
 
     name: str
+    """Up to 64 letters, digits, spaces, `_` and `-`. The default is the function's name."""
     input: Picker
     """For an agent or a graph: the key, or a function of the state, that gives its input."""
     output: Placer
@@ -57,6 +58,63 @@ class Graph(BaseGraph):
     `start` is a node, several nodes or a router. `state` is the state's class, and by default the
     state is a dict of JSON. `reducers` has, by key, a function from `(old, update)` to the new
     value. A run that needs more than `max_steps` fails.
+
+    `max_concurrency` bounds the calls at once, and a step may have up to 50,000. An edge to an
+    unknown node is refused before a run is recorded.
+
+    **Failure.** A node that fails for good stops the rest of its step and fails the run.
+    `run.error.kind` is `raised`, `timeout`, `step` or `invalid_result`; or `conflict`, `reducer`,
+    `routing`, `invalid_state`, `max_steps`, `depth` or `budget`. A cancel stops async nodes at
+    once, and waits for sync ones to return. `runs.kill` waits for nothing. If the code has changed
+    so that a run's next node or its state no longer fits, the run pauses and says why.
+
+    **State.** Without a type, values are JSON's: one that would not read back equal and of its
+    type, such as a tuple, NaN or a `Counter`, is refused by its name. With a dataclass, Struct,
+    TypedDict or Pydantic model, values have their fields' types in nodes, reducers and the output,
+    and a `datetime` keeps its `ZoneInfo`. A sent item has the type of its node's first parameter.
+
+    When the rules of the state's class apply:
+
+    - A constraint, such as `Field(le=10)` or `msgspec.Meta`: To the input, each update, an edit,
+      and what a reducer makes.
+    - A field's validator: Once, to a new value, and its result is what is stored. An instance that
+      is the input has passed it already. Reading the state calls no validator, except a
+      `PlainValidator`, one that undoes a serializer, and those of a model with its own `__init__`.
+    - A model validator or `__post_init__`; a validator of a key with a reducer: To the input, and
+      after each step and edit. What it refuses fails the run with `invalid_state`. What it changes
+      after the input is stored if a second time would change no more, so a total is kept up and a
+      prefix is not added twice.
+    - An alias: The input, an update or an edit may use it. The state is stored under the fields'
+      names.
+
+    When a run resumes, the defaults of fields that were added since, and what the class derives
+    from an edit that was made without it, are recorded before any node runs.
+
+    Sent items, a fan-out's items and results, and `ctx.step` results pass their types' constraints
+    and validators in the same way. A Pydantic model reads back with all its fields counted as set,
+    so apply `exclude_unset` before you store it. A `SecretStr` is refused: pass secrets in `deps`.
+
+    The state is copied for each call, in time that grows with its lists and dicts, for text is
+    shared. A final state may take up to 32 MiB as JSON.
+
+    **Threads.** Once a thread's state has 2 KB, a run stores only how it differs from the earlier
+    run's, which is its `base`. Outputs, checkpoints, forks and replays still give the whole state.
+    For a run with a base:
+
+    - Its events: Step 0's `patch` applies to the base's output. `run.completed` has such a `patch`
+      in place of `output`.
+    - Reading: One query reads the runs back to the last whole state, and a graph remembers the
+      latest state of its 128 most recent threads. A run in which something is masked takes a query
+      of its own to reveal.
+    - A whole state: Is stored again once those runs have four times its size, or number 2,000. It
+      is also stored if a patch would part a secret from the text that marks it, and always with an
+      `on_write` hook.
+    - Compaction: Keeps what later runs need.
+    - Erasing one run: First gives a signed copy of its output to the runs that build on it, which
+      needs the key if some of that is masked. Erase the thread to remove it from them too.
+    - Exporting one run: Includes the earlier runs that it builds on.
+
+    If a base is missing all the same, `output` and the checkpoints raise `es.ContentDropped`.
     """
 
     definition: "_StateGraph"
@@ -87,7 +145,45 @@ class Graph(BaseGraph):
     @overload
     def node(self, /, **options: Unpack[GraphNodeOptions]) -> Callable[[F], F]: ...
     def node(self, body: Any = None, /, **options: Any) -> Any:
-        """Add a function, an agent, a graph or a fan-out. It serves as a decorator too."""
+        """Add a function, an agent, a graph or a fan-out. It serves as a decorator too.
+
+        The keywords are those of `GraphNodeOptions`. A function takes `(state)` or `(state, ctx)`,
+        and a sync one runs in a thread. It may return None, a `Command`, or one of these:
+
+        - `{"notes": ["x"]}`: An update. It goes through the key's reducer, or with none replaces
+          the value.
+        - `{"notes": es.Overwrite([])}`: The new value, which no reducer sees.
+        - `{"notes": es.Updates([a, b])}`: Several updates, which the reducer takes in turn.
+        - The state that it was given: The new state. The keys that differ are overwritten.
+        - `{"notes": state["notes"]}`, the very list, dict or set that it was given: That key's
+          value, overwritten if the node changed it.
+        - A copy, such as `{**state, "n": 1}`, or another instance of the state's class: The keys
+          that differ are overwritten. If one that has a reducer was given another value, the node
+          fails, for that could be an update too.
+
+        A comprehension over all the state's keys, as `{key: 1 for key in state}`, counts as a copy,
+        so a value that equals the state's changes nothing. `es.Updates([1])` in its place always
+        reaches the reducer. Any other dict is an update, even one from `asdict` or `model_dump`. A
+        key that one call overwrites cannot be written by another call of the same step. No key is
+        ever removed.
+
+        An agent, a graph or a fan-out runs below the graph's run, under its budgets, and what it
+        waits for appears in the graph's `pending`. Its input is by default the sent item, or for a
+        subgraph the keys that both graphs have.
+
+        A subgraph hands up what its nodes wrote to the keys that both graphs have. A reducer above
+        takes each of their updates in turn, and a key with none gets the subgraph's last value. A
+        key that was overwritten or edited below is overwritten above. If it has a reducer there and
+        the subgraph was not given its value, the node fails and asks for an `output`.
+
+        So under a reducer above, a subgraph's nodes return updates, even if the subgraph has no
+        reducer itself: `{"n": 1}` adds one. To set the key from its old value, return
+        `{"n": es.Overwrite(state["n"] + 1)}`.
+
+        On a single connection, a sync node and the function of a `ctx.step` can use that
+        connection. An async node must use it inside `ctx.step`, unless it is a default `sqlite3`
+        connection, which is bound to the loop's thread and which only async code can use.
+        """
         if body is None:
             return lambda body: self.node(body, **options)
         if isinstance(body, str):
@@ -105,14 +201,22 @@ class Graph(BaseGraph):
         return body
 
     def edge(self, source: str | Iterable[str], target: str | Iterable[str]) -> None:
-        """After `source`, run `target`. Several sources are a join, which waits for them all."""
+        """After `source`, run `target`. Several sources are a join, which waits for them all.
+
+        Several edges from one node run side by side. The sources of a join may finish in different
+        steps. If the graph runs out with only some of them finished, the run fails with `routing`.
+        """
         if not (sources := names(source)):
             raise InvalidValue("An edge needs a source. Name at least one node.")
         for one in names(target):
             self._routes.add_edge(sources, one)
 
     def branch(self, source: str, router: Router, *, to: Iterable[str] = ()) -> None:
-        """After `source`, go where `router(state)` says. `to` is checked and drawn."""
+        """After `source`, go where `router(state)` says. `to` is checked and drawn.
+
+        The router gives a name, `END`, a `Send` or a list of them. It is a plain function with no
+        effects.
+        """
         for one in names(source):
             self._routes.add_branch(one, router, names(to))
 

@@ -92,6 +92,13 @@ class NodeContext(RunContext[DepsT]):
     async def pay(order, ctx):
         receipt = await ctx.step("charge", charge, order.total)  # Never made twice.
         return {"receipt": receipt, "shipped": ctx.interrupt("Ship it?")}
+
+    It also has `node`, `attempt`, `step_number`, `run_id`, `deps` and `workspace`. `messages` has
+    the texts that were steered in before this call began.
+
+    A node that returns without awaiting a `ctx.step`, or anything else that it asked of `ctx` or
+    `ctx.journal`, fails with the kind `step`. If it left a step to a task of its own, its call ends
+    when that step has.
     """
 
     def __init__(self, shared: GraphSession, call: OpenNode) -> None:
@@ -133,6 +140,10 @@ class NodeContext(RunContext[DepsT]):
 
         The node then runs again from its top, and gets the answer if it asks the same. It takes
         no `await`, even in an async node.
+
+        An answer holds only for an equal payload: a different one is a new question. The other
+        calls of a step go on while one waits, and each question is answered by itself. While 100
+        are open, no new call starts.
         """
         pending = Pending(
             f"{self.call_id}:interrupt{self._use('interrupt') + 1}",
@@ -152,6 +163,18 @@ class NodeContext(RunContext[DepsT]):
         """Call `function` and record its result, which later tries of the node get in its place.
 
         Await it in an async node. `returns` is the result's type, if that is not one of JSON's.
+
+        If the process dies inside the function it does run again, so hand `ctx.idempotency_key` to
+        whatever it calls. Each step has a key of its own: read it inside the function, or pass it
+        as a whole argument. Read anywhere else, as in an f-string before the step, the key is the
+        node's, and is the same for all its steps.
+
+        On a later try, steps are matched to their records by name and arguments, in any order. Data
+        is compared by value and other objects by type; what a closure captures is not seen, so pass
+        what matters as an argument. If a step has already run with other arguments, as after an
+        edit, the node fails with the kind `step` and is not retried: put what differs in the name
+        if it should run again. A result that cannot be stored fails the node in the same way, and
+        the function is not called a second time.
         """
         name = self._own(check_name("step name", name))
         bound, codec = functools.partial(function, *arguments), codec_of(returns)

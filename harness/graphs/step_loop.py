@@ -341,7 +341,7 @@ class GraphSettings(Settings, total=False):
     """For the run with all its agents. By default only their depth is limited."""
     middleware: Sequence[Middleware]
     max_concurrency: int
-    """How many calls of a step run at once."""
+    """How many calls of a step run at once. The default is 64."""
 
 
 class BaseGraph(Runnable):

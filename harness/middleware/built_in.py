@@ -24,6 +24,11 @@ class Retries(m.Middleware):
 
     A tool's policy says whether it is safe to repeat. A node has none, so name those that are.
     The wait begins at `delay` seconds and doubles, up to `longest`.
+
+    It repeats a model call after a broken connection or reply, a timeout, or the status 408, 409,
+    429 or 5xx. A provider's own `max_retries` come first, within each attempt. It repeats a tool
+    that raised or timed out. Put it after a `FallbackChain`, and each model gets its attempts
+    before the next is tried.
     """
 
     def __init__(
@@ -61,7 +66,10 @@ class Retries(m.Middleware):
 
 
 class Timeouts(m.Middleware):
-    """The seconds that each attempt at a call may take, unless it has a timeout of its own."""
+    """The seconds that each attempt at a call may take, unless it has a timeout of its own.
+
+    Tools that run sub-agents are exempt.
+    """
 
     def __init__(
         self,
@@ -90,6 +98,9 @@ class EarlyExit(m.Middleware):
 
     `payload(call, result)` gives the output, or None to go on. With no names, it is asked about
     every call that succeeds, the model's too.
+
+    By default the output has the tool's name, arguments and result, as `tool`, `arguments` and
+    `result`, or the node's name.
     """
 
     def __init__(

@@ -40,6 +40,11 @@ class ResponseCache(m.Middleware):
     """Answers a call that this tenant has made before, with the same setup and messages.
 
     It remembers the `size` replies that were used last, each for `ttl` seconds or without end.
+
+    The cache's key covers the tenant, the model with its host and settings, the instructions, the
+    tools and the messages. Each message is hashed once. The cache belongs to one process, and holds
+    only where each reply is in the journal, so a reply that was erased is a miss. A hit is free,
+    and the tools that it calls do run. A retry is never answered from the cache.
     """
 
     replayable = False

@@ -28,7 +28,10 @@ class Replace(msgspec.Struct, frozen=True):
 
 
 class Retry(msgspec.Struct, frozen=True):
-    """After a call: discard its result, and make the call again after `delay`."""
+    """After a call: discard its result, and make the call again after `delay`.
+
+    A tool that is not safe to repeat first waits for approval. Before a call, it is an error.
+    """
 
     delay: Duration = 0
 
@@ -136,6 +139,48 @@ class Middleware:
         agent = es.Agent("desk", model=model, tools=[refund], middleware=[ReviewRefunds()])
 
     A hook returns None to go on, or an outcome such as `Replace`, `Retry`, `Pause` or `Stop`.
+
+    A hook that raises fails the run. A model's or a tool's `result` is its event: it has `reply`,
+    `usage` and `cost`, or `result`, and an `error` only if the call failed. A node's has `update`
+    or `error`. So `getattr(result, "error", None)` tells success from failure in any hook.
+
+    Hooks are asked in this order:
+
+    1. `before` hooks run first to last, and `after` hooks last to first.
+    2. The first outcome other than `Continue` ends the stage, with the exceptions below.
+    3. A `Replace` after a call is handed on to the hooks still to run.
+    4. After a `Fallback` before a model call, the later hooks still run. Before a tool call or a
+       node, all run again, and a `Fallback` to where the call goes already counts as `Continue`.
+       After a `Defer` before a call the later hooks still run too, and the task is spawned only if
+       none of them objects.
+    5. A reply that a `before_model` hook gave goes through the `after_model` hooks. A result that a
+       `before_tool` hook gave does not go through `after_tool`.
+    6. A tool's exposure, arguments, paths and approval are checked after the `before` hooks, so no
+       repair and no `Defer` gets past them. Its policy's `retries` are used up before any `after`
+       hook is asked.
+    7. No hook is asked about a call that a person has denied, or has given a result for.
+    8. A tool call that is deferred counts towards limits and budgets, and pays its tool's `fee`.
+       The `id`, `timeout` and `attempts` are its task's. An `id` that another call has used fails
+       this one.
+
+    Nothing gets past an `after` hook that raises or is cut short:
+
+    - A reply then counts as interrupted. If the run goes on, the model is called again.
+    - A tool's result stays in the journal. The run's next owner asks the hooks about it, so after a
+      crash or a shutdown `after_tool` may see a result twice. If the owner ends the run first, the
+      result is withheld from the conversation.
+
+    For a node, its own retries come first, and the outcomes mean:
+
+    - `Replace(update)`: In place of the node, or of its update.
+    - `Retry(delay)`, `Fallback(node)`: Runs it again, or another node's code, with steps and
+      children of its own. The edges stay.
+    - `Goto(node)`: Leads there, in place of its edges. An agent's middleware can do this too.
+    - `Pause(reason)`: `Approve` goes on, `Result` replaces, and `Deny` fails the run.
+    - `Defer(kind, input)`: A task's result is the update. The run pauses meanwhile.
+    - `Stop(output)`: Completes the run with this output.
+
+    For a key with a reducer, a node's update may hold an `Overwrite` or `Updates`.
     """
 
     replayable = True

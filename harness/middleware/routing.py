@@ -74,6 +74,13 @@ def resolve_model(
     """The best of the models that are known to have what is asked for, or NotFound.
 
     Those that are down come last, and before them those that are not where you `prefer`.
+
+    Otherwise your own order holds. The result has `model`, `fallbacks`, and in `skipped` the reason
+    for each model that was left out.
+
+    A model is `local` if its host is this machine, a private address or a local name, apart from
+    Ollama's cloud models. For a proxy that leads to a vendor, pass `local=False`. `prefer` only
+    sorts: to keep data off the cloud, leave such models out.
     """
     if prefer not in ("local", "cloud", None):
         raise InvalidValue(f"prefer is 'local', 'cloud' or None, not {prefer!r}.")
@@ -96,7 +103,20 @@ def resolve_model(
 
 
 class FallbackChain(m.Middleware):
-    """Turns to the next model that fits when one fails, or is down. Each turn begins anew."""
+    """Turns to the next model that fits when one fails, or is down. Each turn begins anew.
+
+    It turns after a provider's error, a broken connection or a timeout, but not after a refusal or
+    a reply that was cut off. It skips a model that:
+
+    - lacks `tools`, or what an exposed tool `needs`, or `vision` when the messages have an image;
+    - has a window smaller than an estimate of the input;
+    - cannot be opened, as with a missing key;
+    - is down, unless no other is left.
+
+    The reasons are in the `model.intervened` event, or in the run's error if no model was left.
+
+    While the agent's own model is down by `health`, calls go straight to a fallback.
+    """
 
     replayable = False
 

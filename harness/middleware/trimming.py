@@ -16,7 +16,12 @@ _TOKENS_PER_IMAGE = 1000
 
 
 class Trim(msgspec.Struct, frozen=True):
-    """From now on, show only the last `keep` messages, after the summary if there is one."""
+    """From now on, show only the last `keep` messages, after the summary if there is one.
+
+    A context hook returns it. The trim is one event, which a resume reads and a replay compares,
+    and the transcript keeps everything. More messages stay rather than part a call from its result.
+    Without a summary, the last prompt that would go stays too.
+    """
 
     keep: int
     summary: str | Runnable | None = None
@@ -31,6 +36,8 @@ class KeepLast:
 
     Each trim costs the vendor's prompt cache. With `down_to=0.5` it cuts to half the limits, and
     so happens seldom.
+
+    Tokens are estimated, at four characters each.
     """
 
     def __init__(

@@ -38,7 +38,23 @@ class Quote(msgspec.Struct, frozen=True):
 
 
 class ModelError(Error):
-    """A model call gave no complete answer. `partial` has what arrived, and what it used."""
+    """A model call gave no complete answer. `partial` has what arrived, and what it used.
+
+    Its `kind` is one of:
+
+    - `cut_off`: The reply reached the output limit or the context window.
+    - `refused`: The model refused, or a content filter stopped it.
+    - `invalid_reply`: The reply had no text and no call, or the vendor rejected the model's call,
+      as Groq does with `tool_use_failed`.
+    - `connection`: No connection, a timeout, or a stream that ended early.
+    - `provider_error`: An HTTP error, an error inside a stream, an unusable response, or a finish
+      reason that is not known to be good.
+
+    After an `invalid_reply` from any model, the agent tells it so and asks again, up to
+    `output_retries` (2) times in a row. Then the run fails. A model of your own can mean to say
+    nothing, with `Completion(may_be_empty=True)`, as a `ScriptedModel` does where one of its
+    functions returns `""`.
+    """
 
     def __init__(
         self,

@@ -38,7 +38,24 @@ _OUT_OF_BAND = ("uncertain", "mismatch")
 
 
 class ReplayReport(msgspec.Struct, frozen=True):
-    """Whether today's code does what a run did, and if not, where it differs."""
+    """Whether today's code does what a run did, and if not, where it differs.
+
+    After a difference, a replay goes on with what was recorded, so one change does not hide
+    another. A divergence has a `kind`, and some have a `subject`:
+
+    - `instructions`, `model`, `settings`: that part of what the model is shown differs.
+    - `tools`: a tool is new, gone, or has another schema or description. The subject is the tool,
+      or none if only their order differs.
+    - `context`: the context hook trims otherwise.
+    - `approval`: a call of the tool that is the subject has gained or lost an approval, or asks for
+      it in other words.
+    - `state`: a graph's reducers make another value for the key that is the subject.
+    - `route`: a graph goes elsewhere. The subject has the nodes that only one side goes to.
+    - `step`: anything else, such as a limit or a middleware's verdict. The replay stops here, so
+      this kind cannot be accepted. The subject is the tool, if there is one.
+
+    What the journal's redaction would mask is masked in them, unless you pass `reveal=True`.
+    """
 
     run_id: str
     model_calls: int

@@ -65,6 +65,21 @@ class Registry:
 
     `parts` are agents, graphs, workers, models, tools, middleware, journals or registries. An alias
     stands for a name such as `model:openai:gpt-4o`, or for another alias.
+
+    Nothing registers itself: it finds the models, tools, middleware, nodes, sub-agents, task
+    handlers and stores that the parts use. Listeners, such as an exporter or a projection, are
+    given by name. An id is `kind:name`. The second object with a name has `#2` after it. A snapshot
+    holds no key and no URL.
+
+    A snapshot has `to_json()` and `to_dot()`, and its `problems` are of three kinds:
+
+    - `duplicate`: Two agents or graphs have one name, by which runs find their code. Two middleware
+      in one stack do. Two tools, stores or listeners that were given directly do.
+    - `shadowed`: An alias has the name of a component. An agent and one below it have tools of one
+      name and different policies.
+    - `dangling`: An alias leads to nothing, to several things, or in a circle. `allow_tools`,
+      `deny_tools` or `unknown_tool` names a tool that is not there. A graph does not pass its own
+      check.
     """
 
     def __init__(

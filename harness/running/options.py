@@ -31,6 +31,9 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """A run that would pass one of these fails, with the limit's name as its error's kind.
 
     es.Agent("desk", model=model, limits=es.Limits(model_calls=20, seconds=300))
+
+    `model_calls` and `tool_calls` are shared with the run's sub-agents, in whatever process. None
+    lifts either. Nesting past `depth` raises `DepthExceeded`, which a model sees as a tool's error.
     """
 
     model_calls: int | None = 100
@@ -66,23 +69,39 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class StartOptions(TypedDict, total=False):
+    """The keywords of `start`."""
+
     run_id: str | None
+    """By default one is made. An id that is taken is a `Conflict`."""
     thread_id: str | None
+    """The conversation that this run goes on with."""
     on_busy: starting.OnBusy
-    """What to do if the thread's last run has not ended."""
+    """What to do if the thread's last run has not ended.
+
+    With "queue", the default, this run waits for it. "reject" raises `ThreadBusy`. "steer" injects
+    the text into that run and returns it, or raises `ThreadBusy` if it belongs to another agent or
+    takes no messages, or if there are images or files.
+    """
     parent_id: str | None
+    """Makes this run a child of another."""
     follows: str | None
     """A run whose conversation this one goes on from, outside any thread's own."""
     labels: dict[str, str] | None
+    """What `runs.list(labels=...)` finds the run by."""
     subject: str | None
     """Whose data the run holds, so that it can be erased."""
     budgets: Sequence[str]
+    """Named budgets to hold its calls against, besides the agent's own `budget`."""
     run_class: RunClass
+    """A "background" run gets no `interactive` tool, and accepts other steering commands."""
     tier: str | None
+    """Matched against each tool's `tiers`, as `task_kind` is against its `task_kinds`."""
     task_kind: str | None
     allow_tools: Iterable[str] | None
+    """Names, patterns such as `git_*`, or effects such as `effect:network`. So is `deny_tools`."""
     deny_tools: Iterable[str]
     unknown_tool: str | None
+    """Overrides the agent's."""
     not_before: Moment | None
     """For `start`: a time, or how long from now, before which the run stays queued."""
     priority: int | None
@@ -90,14 +109,19 @@ class StartOptions(TypedDict, total=False):
 
 
 class RunOptions(StartOptions, total=False):
+    """The keywords of `run` and `stream`."""
+
     deps: object
+    """Anything for tools, nodes and middleware to use, as `ctx.deps`. It is never stored."""
 
 
 class Settings(TypedDict, total=False):
     """The keywords that agents and graphs share."""
 
     budget: Budget | None
+    """Limits on what each run may spend."""
     workspaces: Workspaces | None
+    """Gives each run a folder for its tools."""
     allow_tools: Iterable[str] | None
     deny_tools: Iterable[str]
     steering: Iterable[SteerCommand] | None

@@ -80,7 +80,9 @@ class ReplaySummary(msgspec.Struct):
     """The differences, those of the fewest runs first."""
     accepted: list[ReplayGroup] = []
     errors: list[ReplayGroup] = []
-    """The runs that could not be replayed."""
+    """The runs that could not be replayed: their content is gone, their code is not known, or a
+    hook raised.
+    """
 
     @property
     def ok(self) -> bool:

@@ -95,6 +95,35 @@ class RunContext(Generic[DepsT]):
 
         The run pauses meanwhile, and the caller then runs again from its top. A sleep that is run
         again does not start over.
+
+        A `datetime` needs a time zone. In sync code call it without `await`. On a default `sqlite3`
+        connection, which is bound to one thread, a tool that waits must be async.
+
+        Each sleep keeps the time that it was first given, and each receive gives the same value, or
+        times out again. They are told apart by their order, and receives by their name too. In a
+        task that the call starts, as with `asyncio.gather`, they are also told apart by what that
+        task asked for before, and so are a node's sub-agents and tasks that follow a wait.
+
+        - In a node, put what must not repeat in `ctx.step`. A step's own function cannot wait.
+        - A tool must be `read_only`, `idempotent` or `transactional`, and must wait before it opens
+          `ctx.transaction()`. It is approved, counted and charged once.
+        - A pause is raised through your code. If that catches it, as
+          `gather(..., return_exceptions=True)` does, the call pauses all the same: its result is
+          not used, and it begins no step, task or sub-agent. A wait that the call left in a task of
+          its own can pause it too, until that task is cancelled.
+        - `timeout=` on a node or tool, and `Limits(seconds=...)`, start anew after a pause. To
+          bound a wait, use the `timeout` of `receive`: an `asyncio.wait_for` around it starts anew
+          too.
+
+        A run pauses once all of its calls wait. While a parallel call is at work, a waiting one
+        goes on as soon as its time or signal comes. There is one exception: a call that is sync,
+        has a timeout or is in a sub-agent goes on only when the calls beside it have ended or wait
+        too.
+
+        A wait with less than a second left does not pause. After any other, `run` and `resume`
+        return the paused run, and a worker or a later `resume` goes on with it. A cancel ends a
+        paused run at once. A pause by steering holds it past its time. Later runs of its thread
+        wait behind it.
         """
         moment("The length of a sleep", duration, self._session.recorder.now())
         return self._wait("ctx.sleep()", None, duration)

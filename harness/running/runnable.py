@@ -69,7 +69,12 @@ class Runnable(Program, Generic[OutputT]):
     async def run(
         self, journal: AnyJournal, input: Any, **options: Unpack[RunOptions]
     ) -> Run[OutputT]:
-        """Run until the run ends or pauses, and return it. If it fails, `run.error` says why."""
+        """Run until the run ends or pauses, and return it. If it fails, `run.error` says why.
+
+        The keywords are those of `RunOptions`. It raises only if the run could not begin, if the
+        journal cannot be written, or with `OwnershipLost` if another owner took the run over.
+        Cancelling the task that awaits it cancels the run.
+        """
         core = launch.own_core(journal)
 
         async def work() -> Run:
@@ -98,7 +103,19 @@ class Runnable(Program, Generic[OutputT]):
         reveal: bool = False,
         **options: Unpack[RunOptions],
     ) -> AsyncIterator[LiveRun[OutputT]]:
-        """Run, giving out the records as they are committed. Leaving early cancels the run."""
+        """Run, giving out the records as they are committed. Leaving early cancels the run.
+
+        A model call gives these events. Each has its `model_call_id`, and its record has the run,
+        parent, root and thread.
+
+        - `TextDelta`, `ReasoningDelta`: a provider that does not stream gives each as one event.
+        - `TextVoided`: drop the text of this call, and show this event's text in its place.
+        - `ToolCallStarted`, `ToolArgumentsDelta`: the model is writing a tool call.
+        - `ToolCallComplete`: the call is whole, and so is its reply.
+        - `ProviderMetadata`: the response's id, the model that served it, and the finish reason.
+
+        If a call fails or is interrupted, a `model.failed` event makes its deltas void.
+        """
         if options.get("on_busy") == "steer":
             raise UsageError("A message that is steered in has no stream of its own. Use `run`.")
 
@@ -141,7 +158,30 @@ class Runnable(Program, Generic[OutputT]):
     async def replay(
         self, journal: AnyJournal, run_id: str, **options: Unpack[ReplayOptions]
     ) -> ReplayReport:
-        """Check that today's code would do what the run did. It calls no model and no tool."""
+        """Check that today's code would do what the run did. It calls no model and no tool.
+
+        These are decided again, and compared: what the model is shown and which tools are hidden;
+        whether each tool exists and its arguments fit; what needs approval; limits and the check of
+        a typed output; middleware and the context hook.
+
+        These are taken from the record: the model's replies; tools' results and checks of paths;
+        answers, deadlines, signals and steered messages; budgets, time limits and cancellation;
+        hooks with `replayable = False`, and what a summariser wrote.
+
+        Whether the vendor was asked for structured output is not compared, but the output's schema
+        is, as part of the instructions.
+
+        Calls are matched by our own ids, so the order in which parallel tools finished does not
+        matter. A run that is paused, cancelled or still going replays as far as its record goes. A
+        sub-agent's result is a tool's result; `replay_all` replays the sub-agent's own run too. A
+        run whose agent changed while it was paused matches no one version of the code, and diverges
+        where the setups differ.
+
+        A replay needs the whole record, with the earlier runs of its conversation back to the last
+        trim, which a run's bundle carries. If any is missing or was dropped, it raises
+        `es.ContentDropped`. It checks each event against the hash chain, and needs the key if the
+        run has masked content.
+        """
         return await Replayer(self, core_of(journal), **options).one(run_id)
 
     def replay_sync(
@@ -165,6 +205,11 @@ class Runnable(Program, Generic[OutputT]):
 
         The runs below them are replayed too, unless `subagents` is False. It may also list the
         agents that tools and nodes run by their own code. `progress` gets the number done so far.
+
+        The filter `agent` is this agent's name by default: give another to replay a renamed agent's
+        runs. `limit` takes only the newest so many. The code of the runs below is found through
+        `as_tool`, nodes and the context hook, and they are replayed whatever the filters. Runs are
+        read a page at a time, and only the ids of those in a group are kept.
         """
         replayer = Replayer(self, core_of(journal), accept, reveal, deps, subagents)
         return await replayer.all(filters, check_progress(progress))

@@ -50,17 +50,21 @@ class ToolPolicy(
     transactional: bool = False
     """All that it writes goes through `ctx.transaction()`."""
     timeout: float | None = None
+    """Seconds for each attempt. A sync tool's thread is left to finish."""
     retries: int = 0
+    """Further attempts after it raised or timed out. It must be safe to repeat."""
     cancellable: bool | None = None
     """Whether a cancel interrupts it. By default that is so only if it is safe to repeat."""
     sandbox: str | None = None
     """The kind of sandbox that the run's workspace must have."""
     max_result_chars: int | None = None
+    """A longer result is cut, and says so."""
     streams_progress: bool = False
+    """It may call `ctx.progress`."""
     delegates: bool = False
     """It runs sub-agents, which then share the run's limits on calls."""
     fee: Decimal | None = None
-    """US dollars for each call."""
+    """US dollars for each call or retry, charged when it starts, however it ends."""
 
     # Access.
     approval: bool | None = None
@@ -72,9 +76,13 @@ class ToolPolicy(
     paths: tuple[str, ...] = ()
     """The arguments that are paths. They must lie in the scope, or under a trusted root."""
     scope: Literal["workspace", "task"] = "workspace"
+    """With "task", paths must lie under `ctx.workspace.task_root`, which is `.task` in the root."""
     trusted_roots: tuple[str, ...] = ()
+    """Further folders that paths may lie under. With no workspace, a relative path starts at the
+    first.
+    """
     credentials: tuple[str, ...] = ()
-    """The names that `ctx.credential` gives it."""
+    """The names that `ctx.credential` gives it, from `Agent(credentials=)` or the environment."""
     sensitive: tuple[str, ...] = ()
     """The arguments to redact, whatever they look like."""
     tiers: tuple[str, ...] = ()

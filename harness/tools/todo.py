@@ -65,9 +65,27 @@ _PARAMETERS = {
 
 
 def todo_tool(approval: str | Callable[[Card, ToolContext], str | None] | None = None) -> Tool:
-    """`approval` is the mode of the cards that the model writes, or a hook that gives it.
+    """The `todo` tool, through which a model keeps its thread's board.
 
-    The hook is asked under the board's lock, so it must be quick and must not use the journal.
+    `approval` is the mode of the cards that the model adds or rewords, or a hook that gives it. The
+    hook is asked under the board's lock, so it must be quick and must not use the journal.
+
+    `op` is `add`, `edit`, `update_status`, `remove`, `replace`, `clear` or `list`, and each returns
+    `{threadId, cards, markdown}`. The thread is the run's, and a sub-agent's is its parent's. A run
+    with no thread has a scratch board, which its whole tree shares; `es.Board.of` finds either
+    kind. A call that is repeated after a crash takes effect once. The model cannot set
+    `sourceMetadata` or `sessionThreadId`.
+
+    What happens if the model tries to:
+
+    - Make an unapproved card ready, or start or finish one that needs approval: Refused.
+    - Waive `approvalMode`: Refused; on a new card, the hook decides.
+    - Reword or move an awaiting card: Refused, so that you approve what you read.
+    - Reword a rejected card, and ask again: Allowed.
+    - Reopen an approved card that is done: Only to `awaiting_approval`.
+    - Remove an unfinished card that is subject to approval: Refused, unless the hook requires
+      approval for that card too.
+    - Add a card with the title of one that is subject to approval: It requires approval.
     """
     if not callable(approval):
         approval = parse_mode(approval)

@@ -24,6 +24,17 @@ class Tool:
     """A function that a model may call. Make one with `@es.tool` or `Tool.from_schema`.
 
     Calling it calls the plain function.
+
+    A call that fails is shown to the model, and the run goes on. The `error.kind` of its
+    `tool.failed` event tells whether the tool ran:
+
+    - `not_found`, `hidden`, `invalid_arguments`, `denied`, `redirected`: No.
+    - `outside_workspace`: No, unless it was its own `ctx.path` that refused.
+    - `raised`, `timeout`, `cancelled`: It began.
+    - `invalid_result`: Yes, but its result has no form as JSON, or is too large.
+    - `task_failed`: It was deferred to a task, which failed.
+
+    The event `tool.call_complete` keeps the id, name and arguments as the model gave them.
     """
 
     def __init__(
@@ -119,6 +130,46 @@ def tool(function: Handler | None = None, /, **options: Any) -> Tool | Callable[
 
     The model is shown its name, its parameters and its docstring, or else `name` and
     `description`. The other keywords are the fields of ToolPolicy.
+
+    How a signature becomes a schema:
+
+    - Standard types, enums, unions, dataclasses, TypedDicts, msgspec Structs and Pydantic's types,
+      at any depth: The argument arrives as that type. `"3"` is taken for an `int`, and an unknown
+      argument is refused.
+    - `Annotated[int, Field(le=5000)]`, `annotated_types`, validators, `msgspec.Meta`: The limit is
+      checked before the call, and shown if a schema can say it.
+    - `limit: int = Field(10, le=50)`: The same, with the `Field`'s default, alias and description.
+    - `Annotated[int, "Per cent off."]`: The parameter's description.
+    - A `SecretStr`, or a type that holds one: The argument is `sensitive`.
+    - A `Path`: It is kept inside the workspace.
+    - A docstring in Google, NumPy or Sphinx style: The model sees all but what the function returns
+      and raises.
+    - A `functools.partial`: The model can neither see nor change the bound arguments.
+    - `@es.tool` on a method: `stock.count` is a tool that is bound to `stock`.
+    - A callable object, or a function under `functools.wraps`: It is read as the function that it
+      calls.
+
+    The schema accepts exactly what the tool does, with three exceptions:
+
+    - The tool also takes another spelling of a right value, such as `"3"` for `3`, a timestamp for
+      a `datetime`, or a `set` with an item twice.
+    - The schema does not spell out the form of a text that is parsed: a `datetime`, `time`,
+      `timedelta`, `Decimal`, `bytes` or URL, or a dict's key that is not a string, as in
+      `dict[int, str]`. At most it names a `format`, and a `datetime` or `time` may have none, since
+      JSON Schema's would demand a zone. A malformed one is refused before the call, and the model
+      is told why. Give the form in the parameter's description to save that turn.
+    - No schema shows what a validator or a `__post_init__` checks.
+
+    What could not be checked is a `UsageError` when the tool is defined: a constraint of Pydantic's
+    in a Struct, one of msgspec's in a type that needs Pydantic, or a parameter's type that is
+    imported only under `TYPE_CHECKING`. So is a function that yields.
+
+    A result that is not text is sent as JSON. It may hold models, a database's rows, arrays and
+    iterators. An instance of SQLAlchemy's or Django's ORM is shown with all the columns and
+    relations that it has loaded, and nothing more is queried. To keep a column from the model,
+    `defer` it. An instance that a commit has expired has no values, and is an `invalid_result`.
+
+    A sync tool runs in a worker thread, with your context variables.
     """
     name, description = options.pop("name", None), options.pop("description", None)
 

@@ -16,7 +16,13 @@ from .transactions import ToolTransaction
 
 
 class ToolContext(RunContext[DepsT]):
-    """Given to a tool that has a parameter of this type. `ToolContext[App]` types its `deps`."""
+    """Given to a tool that has a parameter of this type. `ToolContext[App]` types its `deps`.
+
+    `run_id`, `root_id`, `parent_id`, `thread_id`, `tool_call_id`, `depth`, `tenant` and `metadata`
+    say where the call is. `deps` is what was passed to `run`, `workspace` is the run's folder, and
+    `policy` is the tool's own. A tool fails if it leaves a `run`, or an operation of `journal`,
+    unawaited.
+    """
 
     def __init__(
         self,
@@ -41,6 +47,63 @@ class ToolContext(RunContext[DepsT]):
         """For `with` or `async with`: the application's connection, in an open transaction.
 
         That commits when the tool returns, together with its result, and not at all otherwise.
+
+        What the block gets depends on what the journal was opened with:
+
+        - A path or URL: sqlite3's connection, or psycopg's unless the URL names another driver.
+        - A driver's connection or pool: that connection, or one from the pool.
+        - A SQLAlchemy engine or connection: a `Connection` or `AsyncConnection`.
+        - A SQLAlchemy session: a new session, from its factory if it is scoped, else on its bind.
+        - Django's connection: the thread's connection, inside `atomic()`. The tool must be sync.
+
+        An async driver or engine needs an async tool. Async tools on a blocking connection take
+        turns.
+
+        - **It stays open until the tool returns**, past the end of the block. An exception, a
+          timeout or a kill rolls back all the tool's blocks. On SQLite it holds the write lock, so
+          do slow work first.
+        - **It cannot be committed early**, by any method or statement. On your own sqlite3 or
+          aiosqlite connection, `commit()`, `with connection:` and `executescript` work, and their
+          commit waits for the tool's. Anywhere else a commit raises. Unless the tool catches that,
+          the call fails with a `UsageError`.
+        - **A rollback ends it for good.** What the tool writes afterwards is not stored, and the
+          call fails. To undo a part, use a savepoint. Closing the connection fails the call too,
+          and is not taken for an outage.
+        - **Its isolation level is the connection's or the engine's.** On Postgres it is too late
+          for `SET TRANSACTION ISOLATION LEVEL` once the block has begun.
+        - **Write to the journal through it**: `journal.within(connection).tasks.spawn(...)`. Run
+          sub-agents before you open it.
+        - **`after_tool` middleware sees the result after it has committed**, and cannot retry the
+          call. After a crash between the two, the next owner asks it.
+
+        The database itself refuses the commit: on SQLite by an authorizer, which also asks yours if
+        you have set one, and on Postgres by a cursor `WITH HOLD` that cannot be run. Once a
+        Postgres transaction has ended, the driver refuses further statements. Neither uses a
+        setting of the session, so both hold behind a pooler.
+
+        A write is out of the driver's sight if it shares one string of SQL with a `ROLLBACK`, or
+        goes through an `es.Connection` of your own or a psycopg2 cursor that names its own
+        `cursor_factory`. After a rollback such a write may be stored, and the call still fails.
+
+        A process can have one such transaction open on SQLite or a single connection, and 16 on a
+        Postgres URL, on connections of their own. On a pool, an engine or Django's pool it is one
+        fewer than the pool's largest size, and at least one. Others wait for their turn, which
+        counts towards a tool's `timeout`.
+
+        A lost connection, a full disk, a deadlock, a stale snapshot or a lock's timeout uses none
+        of a tool's `retries` and none of a task's `attempts`, whether it breaks your statement or
+        the commit. Your code sees its driver's own exception. If it catches that outside the block
+        and returns, its result stands.
+
+        After such an outage:
+
+        - A tool that is safe to repeat, or a task, is called again, up to 8 times. Each try waits
+          up to 30 seconds for the transaction to open. Then, after a lost connection or a full
+          disk, the work is left to its next owner. After the other causes it fails.
+        - Any other tool is not called again. After a lost connection or a full disk the run pauses
+          as `uncertain`, and after the other causes the call fails.
+        - A task with `takeovers=0` is not called again either. It is left to its lease and so
+          abandoned, or it fails, in the same two cases.
         """
         return self._transaction
 

@@ -38,7 +38,24 @@ class TaskStopped(Error):
 
 
 class TaskContext(Generic[DepsT]):
-    """A handler's second argument, if it has one."""
+    """A handler's second argument, if it has one.
+
+    A handler takes `(task)` or `(task, ctx)`. A parameter with a default gets the context only if
+    it is named `ctx` or annotated as one, and so it is for a node. A sync handler runs in a thread.
+    The worker renews the lease meanwhile.
+
+    - If it returns a JSON value, the task completes with it. Any other value fails it, with no
+      retry.
+    - If it raises, the task is retried after its backoff if it has `attempts` left, and else fails.
+    - If it returns `Pause(reason)`, the task awaits `tasks.resume`. The handler then runs again,
+      with `task.answer`.
+    - If it meets an outage in its transaction, it is tried again, and uses no attempt.
+    - If it dies with its worker, the task passes to another when the lease ends.
+
+    `deps` is the worker's, and `claim` its claim on the task. `journal` is an async journal, scoped
+    to the task's tenant, and a handler that leaves one of its operations unawaited fails. A cancel
+    stops an async handler, and sets `stopping`, which a sync one must `check`.
+    """
 
     def __init__(self, core: Core, claim: Claim, deps: Any) -> None:
         self.claim = claim

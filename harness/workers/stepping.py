@@ -26,6 +26,10 @@ class SteppingWorker(Worker):
 
     with Clock() as clock:
         await SteppingWorker(journal, clock, [agent]).advance(timedelta(days=3))
+
+    Sleeps, deadlines, delayed starts, backoffs, schedules and a queue's starts come in their order,
+    and a wait that begins on the way ends on the way too. With no duration, `advance` does only
+    what is due now.
     """
 
     def __init__(

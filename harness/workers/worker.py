@@ -50,6 +50,40 @@ class Worker:
 
     It works on up to `concurrency` runs at once, and as many tasks. By default a run has its
     agent's lease, and a task 30 seconds. `grace` is how long running work gets after `stop`.
+
+    - `journal`: sync or async. The worker serves its tenant only, so pass `journal.all_tenants()`
+      for all.
+    - `agents`: agents and graphs, which runs find by name. Those that run inside a parent need not
+      be listed: each is found through its parent, so two parents may have sub-agents of one name.
+    - `tasks`: a handler for each kind of task. See `TaskContext`.
+    - `deps`: what tools, nodes and handlers get as `ctx.deps`.
+    - `name`: what `run.owner` and `task.worker` show. The default is `host:pid`.
+
+    An idle worker waits until a commit makes something due, or until the earliest time at which
+    something is. It also looks once a second, to notice a step of the database's clock. Paused runs
+    and later tasks cost it nothing. Of the runs that wait for a budget, only those for which there
+    is room are woken, oldest first.
+
+    A run that waits in `ctx.task`, for a sub-agent elsewhere or for a budget's holds first keeps
+    its place for a second, or for 20 ms if the worker is full, plus 10 ms for each call that it
+    would have to go over again. Then it pauses, and its node or tool later runs again from the top,
+    as after an `interrupt`. It keeps its place only where a pause would change the outcome: under a
+    timeout, while another of its calls is at work, and while an `es.Dispatcher` holds a card.
+
+    When something goes wrong:
+
+    - The database is away: It keeps results in memory and tries to store them for the length of a
+      lease. It tries to claim at growing intervals, up to 5 s. With `until_idle`, a failed claim
+      raises.
+    - A tool, model or handler raises or calls `sys.exit`: It records the failure and goes on.
+    - It cannot read a run, for lack of a key or a class: It pauses the run with a `mismatch`, but
+      fails a new message that lacks a key, so that its thread is not held up.
+    - A run's content was dropped: It fails the run as `unreadable`.
+    - A run kills its process, over and over: After 10 takeovers with no progress, the run pauses as
+      `crashed`.
+
+    The logger is `eventstore.worker`. It gives ids, statuses and where an error was raised. It
+    leaves out inputs, results and your exceptions' messages, which are in the journal, redacted.
     """
 
     def __init__(
@@ -97,6 +131,9 @@ class Worker:
         """Work until `stop` or SIGTERM, or with `until_idle` until nothing is due.
 
         If this is cancelled, what it holds is given back at once.
+
+        `until_idle` suits tests and cron. It does not wait for a retry's backoff, another owner's
+        lease or a queue's next period, and it deals with schedules once, as it begins.
         """
         if self._serving:
             raise UsageError("This worker is serving already. Make another, or raise concurrency.")
