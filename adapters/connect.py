@@ -33,8 +33,7 @@ class ConnectOptions(TypedDict, total=False):
     """The keywords of `connect` and `aconnect`."""
 
     schema: str | None
-    """A Postgres schema for our tables, made if it is missing. By default the search path decides.
-    """
+    """A Postgres schema for our tables, made if missing. By default the search path decides."""
     prefix: str
     """In place of `eventstore_`: up to 40 lower-case letters, digits and underscores."""
     migrate: bool

@@ -41,7 +41,7 @@ async def mcp_tools(
     `policies` has ToolPolicy's keywords under the server's own name for each tool. A tool that
     has none is hidden from the model, unless the server annotates it and you `trust_hints`.
 
-    The tools work inside the block, on its event loop. The server may be:
+    The tools work inside the block, on its event loop. How a server is reached:
 
     - `["npx", "some-server"]`: Over stdio. The process gets only the SDK's short list of
       environment variables.

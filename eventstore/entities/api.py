@@ -38,7 +38,11 @@ class Entities(Api[Mode], Generic[Mode, S, C]):
     async def execute(
         self, id: str, command: C, *, expected_version: int | None = None
     ) -> Snapshot[S]:
-        """Lock the entity, decide, and commit. If `decide` raises, nothing is written."""
+        """Lock the entity, decide, and commit. If `decide` raises, nothing is written.
+
+        Commands on one entity take turns. With `expected_version`, a later one raises `Conflict`
+        instead.
+        """
         if expected_version is not None:
             check_count("expected_version", expected_version)
 

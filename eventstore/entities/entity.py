@@ -63,6 +63,12 @@ class Entity(Generic[S, C]):
     The state is stored with each commit, so it should stay small. It can be a msgspec Struct,
     a dataclass or plain data; give its type as `shape` if `type(initial)` does not tell it all.
     `erase` gives what stays of a state when its stream is erased; by default nothing does.
+
+    `decide` and `evolve` may run more than once, and on another thread. They must not do I/O, read
+    the clock or call the journal: put the time in the command and in the event. Redaction comes
+    before `evolve`, so a state holds placeholders in place of credentials, and
+    `get(id, reveal=True)` folds the originals. `summarise` gives the status and labels that `list`
+    filters on.
     """
 
     steady: tuple[type[Event], ...] = ()

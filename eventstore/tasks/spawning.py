@@ -40,8 +40,7 @@ class TaskSpec(msgspec.Struct, frozen=True):
     kind: str
     input: Any = None
     id: str | None = None
-    """Spawning an id again returns the task that has it. Another kind, input or parent is refused.
-    """
+    """Spawning an id again returns its task. Another kind, input or parent is refused."""
     metadata: dict[str, Any] | None = None
     parent_id: str | None = None
     """A run or a task. If it exists, the task takes its root, thread, subject and labels."""

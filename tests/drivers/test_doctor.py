@@ -41,7 +41,7 @@ def role(admin, postgres_url):
 
 
 def test_the_grants_in_the_manual_are_enough(admin, role):
-    manual = (Path(__file__).parents[2] / "docs" / "schema.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "production.md").read_text()
     for grant in re.findall(r"^GRANT .* TO app;$", manual, re.MULTILINE):
         admin.execute(grant.replace("TO app", f"TO {role[0]}"))
     with es.connect(role[1]) as journal:

@@ -304,7 +304,7 @@ def test_misuse_is_explained(engine):
 
 
 def test_the_docs_draw_the_table():
-    assert TRANSITIONS.mermaid() in (Path(__file__).parents[2] / "docs/tasks.md").read_text()
+    assert TRANSITIONS.mermaid() in (Path(__file__).parents[2] / "docs/events.md").read_text()
 
 
 def test_an_early_answer_is_masked_and_a_second_one_needs_an_id(tasks):

@@ -38,7 +38,11 @@ def approvals(
     reveal: bool,
     all_tenants: bool,
 ) -> None:
-    """List who approved, denied or answered what, and how long the run waited. Oldest first."""
+    """List who approved, denied or answered what, and how long the run waited. Oldest first.
+
+    --json and --csv have the columns of the view eventstore_answers. Once a run's content is
+    dropped, only the time and the actor of its answers are left.
+    """
     if csv and options.json:
         raise UsageError("Choose one of --csv and --json.")
 

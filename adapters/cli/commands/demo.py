@@ -17,6 +17,10 @@ def demo(options: Options) -> None:
     """Watch an agent refund an order through a crash, then audit it. It needs no API key.
 
     The shop's database is a new file: in a temporary folder, or where --db says.
+
+    A refund pauses for approval, and a second process that resumes it is killed after it has
+    written the refund. The first takes over, then shows, replays and verifies the run, and verifies
+    a forged copy. It ignores EVENTSTORE_URL.
     """
     from ... import demo as shop
 

@@ -96,6 +96,10 @@ def show(
 
     RUN is its id, or the start of it. Times are in UTC. If the stored events do not verify, it
     says so at the end and exits with 1.
+
+    A snapshot that is unproven gets only a warning. --json gives `run`, `transcript` and `answers`,
+    or with --events `run` and `records`. With --label it gives a list of those, as `runs`, and with
+    --request the request, with the bytes of its attachments.
     """
     if (run_id is None) != bool(labels) or (labels and at is not None):
         raise UsageError("Name a run, with --at if you like; or else give --label KEY=VALUE.")

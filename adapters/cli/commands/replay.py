@@ -81,6 +81,9 @@ def replay(
     Replies and tool results come from the record, so it needs no API key and has no effects.
     The record holds no code: name yours with --agent, or repeat the options that `run` had.
     The exit code is 1 if the code diverges, or if there was no run to check.
+
+    With no RUN, sub-agents are replayed too, and the runs are grouped by what differs. --json then
+    gives `ok`, `runs`, `passed`, `groups`, `accepted` and `errors`, with every run's id.
     """
     naming = {name: given.pop(name) for name in inspect.signature(named_agent).parameters}
     subagents, alone = given.pop("subagent"), given.pop("no_subagents")

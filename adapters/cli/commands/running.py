@@ -95,6 +95,9 @@ def run(
 
     A graph's PROMPT is JSON, and - reads it from stdin. The model's text goes to stdout as it
     arrives, and all else to stderr. The exit code is 1 unless the run completes.
+
+    Ctrl-C cancels the run. A module is looked for in the current folder first, and the value of a
+    --set is JSON, or else text.
     """
     check_names({"run id": run_id, "thread id": thread_id})
     check_names({f"label {key}": value for key, value in labels.items()})
