@@ -13,6 +13,7 @@ from eventstore.adapters.viewer.server import local_app
 from eventstore.harness.testing import ScriptedModel, call
 
 from ..harness.helpers import scripted
+from ..marks import exhaustive_except
 from ..protocols.serving import served
 from ..samples import lookup
 from ..tampering import unguarded
@@ -189,7 +190,9 @@ def test_an_open_page_notices_an_edited_event(page, tmp_path):
         page.goto("about:blank")
 
 
-@pytest.mark.parametrize("place", ["", "&at=3", "&tab=events", "&tab=waterfall"])
+@pytest.mark.parametrize(
+    "place", exhaustive_except(["", "&at=3"], ["", "&at=3", "&tab=events", "&tab=waterfall"])
+)
 def test_an_open_page_loses_what_is_erased(page, journal, place):
     hurry(page)
     agent = scenes.researcher()

@@ -1,5 +1,6 @@
 """What the viewer's server gives, and to whom."""
 
+import base64
 import signal
 import socket
 from datetime import timedelta
@@ -26,7 +27,7 @@ from tests.tampering import unguarded
 from ..cli import cli, cli_started
 from ..harness.helpers import counted, scripted
 from ..samples import lookup
-from . import shop
+from . import scenes, shop
 
 OURS = {"x-eventstore-viewer": "1"}
 SECRET = "sk-ant-api03-" + "Zq7x" * 12
@@ -89,6 +90,25 @@ def test_every_page_on_every_store(url):
         assert get("boards")["items"][0]["counts"]["blocked"] == 1
         for budget in get("budgets")["items"]:
             assert get("spending", id=budget["id"])["points"][-1]["meters"] == budget["meters"]
+
+
+def test_what_was_said_on_every_store(journal):
+    scenes.crowd(journal)
+    scenes.orphan(journal, "r1")
+    id = scenes.UUID
+    with client_of(journal) as client:
+
+        def get(name, **query):
+            return client.get(name, params=query).raise_for_status().json()
+
+        assert [run["id"] for run in get("thread", id=id)["items"]] == [id, f"{id}-2"]
+        assert base64.b64decode(get("image", id=id, at=1, place=0)["data"]) == scenes.PNG
+        assert client.get("image", params={"id": id, "at": 1, "place": 1}).status_code == 404
+        assert get("request", id=id, call="m1")["messages"][0]["files"] == [
+            {"name": "", "media_type": "image/png", "url": ""}
+        ]
+        assert all(pair["same"] for pair in get("compare", **{"id": id, "with": id})["steps"])
+        assert {run["id"] for run in get("runs")["items"] if run["lapsed"]} == {"r1", "r1.m1-t1"}
 
 
 def test_the_start_of_an_id_is_taken_letter_for_letter(journal):

@@ -212,7 +212,7 @@ def test_two_runs_stand_side_by_side(page, journal):
     page.get_by_role("link", name="r1042").click()
     differing = sum(not pair.same for pair in journal.runs.diff("r1041", "r1042").steps)
     expect(page.locator(".pair.differs")).to_have_count(differing)
-    expect(page.locator(".pair.differs").first.locator("mark")).to_contain_text(["1041", "1042"])
+    expect(page.locator(".pair.differs").first.locator("mark")).to_have_text(["1041", "1042"])
     journal.erase(run_id="r1042")
     expect(page.locator(".notice")).to_contain_text("erasure")
     expect(page.locator(".pair")).to_have_count(0)

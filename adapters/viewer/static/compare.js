@@ -4,17 +4,22 @@ import { get, link } from "./api.js";
 import { h } from "./dom.js";
 import * as p from "./parts.js";
 import { mirrored } from "./rereading.js";
-import { crumbs, paged, runStatus } from "./run-parts.js";
+import { crumbs, paged, runStatus, shortId } from "./run-parts.js";
 
 const LONGEST_MARKED = 3000;
+const WORD_EDGE = /\b/;
 
-/** A step's text, with the lines marked that the step beside it lacks. */
-function lines(text, other) {
+/** A step's text. What the step beside it lacks is marked: the words, or else the whole line. */
+function marked(text, other) {
   if (other === undefined || other === text || text.length > LONGEST_MARKED) {
     return p.text("p.said", text);
   }
-  const theirs = new Set(other.split("\n"));
-  const line = (one) => [theirs.has(one) ? one : h("mark", one), "\n"];
+  const [lines, words] = [new Set(other.split("\n")), new Set(other.split(WORD_EDGE))];
+  function line(one) {
+    if (lines.has(one)) return [one, "\n"];
+    const parts = one.split(WORD_EDGE).map((word) => (words.has(word) ? word : h("mark", word)));
+    return [parts.some((part) => part instanceof Node) ? parts : h("mark", one), "\n"];
+  }
   return h("p.said", text.split("\n").map(line));
 }
 
@@ -32,7 +37,7 @@ function side(step, other, { id }) {
       h("strong.mono.clipped", step.name),
       h("span.muted.end", spent.filter(Boolean).join(" · ")),
     ),
-    lines(step.text, other?.text),
+    marked(step.text, other?.text),
   );
 }
 
@@ -40,7 +45,7 @@ const title = (run) =>
   h(
     "div",
     h("header", h("strong.clipped", run.agent), runStatus(run)),
-    h("p.clipped", p.runLink(run.id)),
+    h("a", { href: link("run", { id: run.id }) }, shortId(run)),
     h(
       "p.muted",
       `${p.took(run.started_at, run.ended_at)} · ${p.count(run.tokens)} tokens · `,
@@ -50,13 +55,13 @@ const title = (run) =>
 
 function draw({ runs, steps, masked }) {
   const differing = steps.filter((pair) => !pair.same).length;
-  const pair = ({ left, right, same }) =>
-    h(
-      same ? "div.pair" : "div.pair.differs",
-      { "data-item": !same && "", tabindex: !same && -1 },
-      side(left, right, runs[0]),
-      side(right, left, runs[1]),
-    );
+  function pair({ left, right, same }) {
+    const sides = () => [side(left, right, runs[0]), side(right, left, runs[1])];
+    if (!same) return h("div.pair.differs", { "data-item": "", tabindex: -1 }, sides());
+    const name = [p.words(left.kind), left.name && ` ${left.name}`];
+    const summary = h("p.muted.clipped", "› ", name, ", the same: ", left.text.slice(0, 200));
+    return p.fold(".same", summary, () => h("div.pair", sides()));
+  }
   const table = (some) => h("div.card.compared", h("div.pair", runs.map(title)), some.map(pair));
   const first = steps.findIndex((one) => !one.same);
   return [
@@ -85,7 +90,7 @@ async function chooser(query, signal) {
   const choice = (one) =>
     h(
       "li",
-      h("a.mono.clipped", { href: address(one.id), "data-item": "" }, one.id),
+      h("a", { href: address(one.id), "data-item": "" }, shortId(one)),
       h("span.muted.end", p.day(one.started_at)),
       runStatus(one),
     );

@@ -11,7 +11,7 @@ const STATUSES = "running paused queued completed failed cancelled";
 const HEADINGS = ["Run", "Status", "Thread and labels", "Started", ">Took", ">Tokens", ">Cost"];
 const FIELDS = {
   agent: ["Agent", "Any"],
-  id: ["Run", "Start of an id"],
+  id: ["Run", "Id's start"],
   text: ["Words", "teapot"],
   tool: ["Tool", "Any"],
   budget: ["Budget", "Any"],
