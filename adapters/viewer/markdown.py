@@ -9,6 +9,7 @@ Element = list[object]
 """A tag, its attributes, and then its children: texts and elements."""
 
 _DEEPEST = 16
+_SPARE_CELLS = 500
 _LINKS = ("http://", "https://", "mailto:")
 
 # A reference's definition would be text that is not shown, and that every use of it repeats.
@@ -16,7 +17,12 @@ _parser = MarkdownIt("js-default", {"html": False, "maxNesting": 2 * _DEEPEST}).
 
 
 def tree(text: str) -> Element | None:
-    """None if the text is better shown as it is: it has no markup, or is nested too deep."""
+    """None if the text is better shown as it is: it has no markup, or too much."""
+    # A table's short rows are filled up, so a short text could make a million cells.
+    lines = text.splitlines()
+    widest = max((line.count("|") for line in lines), default=0)
+    if widest * len(lines) > _SPARE_CELLS + len(text) // 2:
+        return None
     root: Element = ["div", {}]
     path = [root]
     for token in _flat(_parser.parse(text)):

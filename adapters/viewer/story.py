@@ -24,7 +24,7 @@ from .filters import Query, number
 from .search import summary
 
 STORY = 300
-MARKDOWN = 300_000
+MARKDOWN = 200_000
 """How many characters of one stretch are rendered, newest first. The rest stay plain text."""
 
 

@@ -68,7 +68,7 @@ def orphan(journal, run_id):
     then = clock.utcnow() - timedelta(minutes=5)
     child = {"parent_id": run_id, "ancestors": (run_id,), "attached": True}
     for id, until, place in [(run_id, then, {}), (f"{run_id}.m1-t1", None, child)]:
-        draft = Draft(RUN, "", RUN.stream(id), None)
+        draft = Draft(RUN, journal.core.tenant, RUN.stream(id), None)
         started = e.RunStarted(id, "shop", "Hello?", then, run_id, **place)
         draft.add([started, e.RunTaken(1, "host:1", until), e.ModelRequested("m1")])
         block(journal.core.store.write([draft.write(None)]))

@@ -73,6 +73,7 @@ def test_markdown_is_rendered_and_the_exact_text_is_a_click_away(page, journal):
 
 
 PIECES = [*"*_`>|#[]()!<\n", "\n\n", "- ", "1. ", "```", "|-|\n", "](x)", "> " * 20, "    ", "word"]
+WIDE_TABLE = "|a" * 300 + "\n" + "|-" * 300 + "\na" * 200
 TAGS = "div p br hr a span em strong s code pre ul ol li blockquote table thead tbody tr th td"
 
 
@@ -89,8 +90,10 @@ def test_any_markdown_gives_only_harmless_elements(text):
     check(markdown.tree(text))
 
 
-@pytest.mark.parametrize("text", ["> " * 50 + "deep", "*a " * 500 + "b* " * 500, "Plain.\n\nText."])
-def test_what_is_plain_or_nested_too_deep_stays_text(text):
+@pytest.mark.parametrize(
+    "text", ["> " * 50 + "deep", "*a " * 500 + "b* " * 500, "Plain.\n\nText.", WIDE_TABLE], ids=len
+)
+def test_what_is_plain_or_too_intricate_stays_text(text):
     assert markdown.tree(text) is None
 
 

@@ -14,7 +14,8 @@ function marked(text, other) {
   if (other === undefined || other === text || text.length > LONGEST_MARKED) {
     return p.text("p.said", text);
   }
-  const [lines, words] = [new Set(other.split("\n")), new Set(other.split(WORD_EDGE))];
+  const lines = new Set(other.split("\n"));
+  const words = new Set([...lines].flatMap((one) => one.split(WORD_EDGE)));
   function line(one) {
     if (lines.has(one)) return [one, "\n"];
     const parts = one.split(WORD_EDGE).map((word) => (words.has(word) ? word : h("mark", word)));
@@ -98,7 +99,11 @@ async function chooser(query, signal) {
     h("form.chooser", { onsubmit }, h("label", "Compare with", input), h("button", "Compare")),
     !query.with &&
       others.length > 0 &&
-      h("div.card.padded.narrow", h("h2", `Other runs of ${run.agent}`), h("ul.other-runs", others.map(choice))),
+      h(
+        "div.card.padded.narrow",
+        h("h2", `Other runs of ${run.agent}`),
+        h("ul.other-runs", others.map(choice)),
+      ),
   ];
 }
 

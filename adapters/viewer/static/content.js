@@ -18,7 +18,11 @@ export function prose(value, markdown) {
     button.ariaPressed = rendered.hidden;
     fill(exact, value);
   }
-  const button = h("button.quiet.aside", { onclick: toggle, "aria-pressed": "false" }, "Exact text");
+  const button = h(
+    "button.quiet.aside",
+    { onclick: toggle, "aria-pressed": "false" },
+    "Exact text",
+  );
   return h("div", rendered, exact, button);
 }
 

@@ -63,7 +63,10 @@ export async function requestPage({ id, call }, signal) {
   return h(
     "div.narrow",
     crumbs(id),
-    p.heading(`What was sent at ${call ?? "the last call"}`, "The exact text, with secrets masked."),
+    p.heading(
+      `What was sent at ${call ?? "the last call"}`,
+      "The exact text, with secrets masked.",
+    ),
     await mirrored(signal, "request", { id, call }, draw),
   );
 }

@@ -8,7 +8,8 @@ const ENDS_BY_ITSELF = ["budget", "task", "thread", "timer", "signal"];
 
 export const takesAnswer = (pending) => !ENDS_BY_ITSELF.includes(pending.kind);
 
-const banner = (tone, title, ...more) => h("div.banner", { "data-tone": tone }, h("h2", title), more);
+const banner = (tone, title, ...more) =>
+  h("div.banner", { "data-tone": tone }, h("h2", title), more);
 
 function wait(pending) {
   const [, kind, id] = pending.watch?.stream.match(/^@(\w+)\/(.*)/s) ?? [];

@@ -12,7 +12,12 @@ export const runStatus = ({ status, lapsed }) =>
   lapsed ? p.status("abandoned", "Stalled") : p.status(status);
 
 export const crumbs = (id, links = true) =>
-  h("p.crumbs", h("a", { href: link("runs") }, "Runs"), " / ", links ? p.runLink(id) : h("span.mono", id));
+  h(
+    "p.crumbs",
+    h("a", { href: link("runs") }, "Runs"),
+    " / ",
+    links ? p.runLink(id) : h("span.mono", id),
+  );
 
 /** A child's id begins with its parent's, so where it must be cut short, that part is. */
 export function shortId({ id, parent_id }) {
@@ -77,7 +82,9 @@ export function details(signal) {
       "li",
       h("a.clipped", { href: link("run", { id: one.id }), "data-item": "" }, one.agent),
       runStatus(one),
-      inputs[one.id] ? h("p.muted.clipped", { title: inputs[one.id] }, inputs[one.id]) : shortId(one),
+      inputs[one.id]
+        ? h("p.muted.clipped", { title: inputs[one.id] }, inputs[one.id])
+        : shortId(one),
     );
 
   async function readInputs({ run, children }) {

@@ -41,7 +41,11 @@ export async function runPage(query, signal) {
   const [pollError, versionError, tabError] = [h("div"), h("div"), h("div")];
   const cancel = action("button.danger", "Cancel run", "cancel", "Cancelled", "and all below it");
   const retry = action("button", "Retry run", "retry", "Queued again", "from where it failed");
-  const toCards = h("button.quiet.warn", { onclick: () => scrollTo(0, 0) }, "↑ Waits for an answer");
+  const toCards = h(
+    "button.quiet.warn",
+    { onclick: () => scrollTo(0, 0) },
+    "↑ Waits for an answer",
+  );
   const tabs = Object.keys(TABS).map((name, index) => {
     const onclick = () => go(at ?? Infinity, name);
     return h("button", { name, "data-key": index + 1, onclick }, p.words(name));
@@ -142,7 +146,8 @@ export async function runPage(query, signal) {
   }
 
   function action(selector, label, name, done, reach) {
-    const onclick = () => confirm(`${label} ${id}, ${reach}?`) && change(name, { id }, done, changed);
+    const onclick = () =>
+      confirm(`${label} ${id}, ${reach}?`) && change(name, { id }, done, changed);
     return h(selector, { onclick }, label);
   }
 
@@ -157,7 +162,13 @@ export async function runPage(query, signal) {
     h(
       "header.heading",
       h("div.inline", h("h1", latest.run.agent), mark),
-      h("div.inline", badge, h("a.button", { href: link("compare", { id }) }, "Compare"), retry, cancel),
+      h(
+        "div.inline",
+        badge,
+        h("a.button", { href: link("compare", { id }) }, "Compare"),
+        retry,
+        cancel,
+      ),
     ),
     pollError,
     problems,

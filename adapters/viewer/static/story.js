@@ -161,6 +161,7 @@ export class Story {
   }
 
   output(record, value) {
-    if (value !== this.#lastText) this.message(record, "run", "Output", prose(value, record.markdown));
+    if (value !== this.#lastText)
+      this.message(record, "run", "Output", prose(value, record.markdown));
   }
 }

@@ -62,7 +62,11 @@ const routine = (note) => note.classList.add("routine");
 function answered(story, { pending_id, answer, by, expired }, record) {
   const callId = story.settle(pending_id).call_id;
   const [title, tone, detail] = {
-    approve: [answer.arguments ? "Approved with edited arguments" : "Approved", "good", answer.note],
+    approve: [
+      answer.arguments ? "Approved with edited arguments" : "Approved",
+      "good",
+      answer.note,
+    ],
     deny: [expired ? "Denied, as nobody answered in time" : "Denied", "bad", answer.why],
     result: ["Answered", "good", () => p.code(answer.value)],
   }[answer.type];
@@ -88,13 +92,21 @@ function stopped(story, record, title, detail, tone) {
 
 const TELLERS = {
   "run.started": (story, { input, files }, record) =>
-    story.message(record, "user", record.actor ?? "Input", prose(input), story.files(files, record)),
+    story.message(
+      record,
+      "user",
+      record.actor ?? "Input",
+      prose(input),
+      story.files(files, record),
+    ),
   "run.taken": (story, { lapsed, owner }, record) => {
     story.type(null);
     if (lapsed) story.note(record, "Taken over from an owner that had stopped", { by: owner });
   },
   "run.setup_changed": (story, detail, record) =>
-    routine(story.note(record, `Instructions and tools for ${detail.setup.model.name}`, { detail })),
+    routine(
+      story.note(record, `Instructions and tools for ${detail.setup.model.name}`, { detail }),
+    ),
   "run.steered": (story, event, record) => {
     if (event.accepted && ["inject", "redirect"].includes(event.command)) {
       return story.message(record, "user", event.by ?? "Steering", prose(event.text));
@@ -109,7 +121,9 @@ const TELLERS = {
   },
   "run.answered": answered,
   "run.signal_sent": (story, { name, value }, record) =>
-    story.note(record, `Signal “${name}” sent`, { detail: value !== null && (() => p.code(value)) }),
+    story.note(record, `Signal “${name}” sent`, {
+      detail: value !== null && (() => p.code(value)),
+    }),
   "run.wait_ended": (story, event, record) => {
     const { signal, call_id } = story.settle(event.pending_id);
     const what = signal ? `Signal “${signal}”` : "Signal";
@@ -122,10 +136,13 @@ const TELLERS = {
     else story.output(record, output);
     routine(stopped(story, record, "Completed", null, "good"));
   },
-  "run.failed": (story, { error }, record) => stopped(story, record, "Failed", error.message, "bad"),
+  "run.failed": (story, { error }, record) =>
+    stopped(story, record, "Failed", error.message, "bad"),
   "run.retried": (story, _, record) => story.note(record, "Retried", { tone: "warn" }),
-  "run.cancelled": (story, { reason }, record) => stopped(story, record, "Cancelled", reason, "warn"),
-  "stream.erased": (story, _, record) => stopped(story, record, "Its content was erased", null, "warn"),
+  "run.cancelled": (story, { reason }, record) =>
+    stopped(story, record, "Cancelled", reason, "warn"),
+  "stream.erased": (story, _, record) =>
+    stopped(story, record, "Its content was erased", null, "warn"),
   "stream.compacted": (story, { has_snapshot, output }, record) => {
     if (!has_snapshot) return;
     story.note(record, "Compacted, which left only its outcome", { tone: "warn" });

@@ -80,5 +80,12 @@ export async function threadPage({ id }, signal) {
   await refresh();
   poll(signal, () => (isBusy ? BUSY_POLL_MS : POLL_MS), refresh);
   const all = h("a.button", { href: link("runs", { thread: id }) }, "List its runs");
-  return h("div.narrow", p.heading("Thread", h("span.mono.id", id), all), error, earlier, list, nothing);
+  return h(
+    "div.narrow",
+    p.heading("Thread", h("span.mono.id", id), all),
+    error,
+    earlier,
+    list,
+    nothing,
+  );
 }
