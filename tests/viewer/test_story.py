@@ -178,6 +178,20 @@ def test_a_live_run_is_followed_until_the_reader_scrolls_away(page, journal):
                 journal.runs.kill("r1")
 
 
+def test_a_run_is_followed_again_once_its_card_is_decided(page, journal):
+    hurry(page)
+    agent = scripted([call("refund", order=7, cents=1), "Paid.\n" * 80], [scenes.refund])
+    run = aside(agent.run_sync, journal, "?", run_id="r1")
+    page.goto("#/run?id=r1")
+    expect(page.locator(".pending")).to_be_visible()
+    journal.runs.answer("r1", run.pending[0].id, es.Approve())
+    expect(page.locator(".pending.decided")).to_be_visible()
+    expect(page.locator(".calls")).to_contain_text("Approved")
+    page.get_by_role("button", name="Latest").click()
+    aside(agent.resume_sync, journal, "r1")
+    expect(page.locator(".note", has_text="Completed")).to_be_in_viewport()
+
+
 def test_sub_agents_of_one_name_are_told_apart(page, journal):
     aside(scenes.researcher().run_sync, journal, "?", run_id="r1")
     page.goto("#/run?id=r1")

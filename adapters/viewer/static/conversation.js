@@ -48,7 +48,7 @@ export function conversation(panel) {
 
   /** The page follows only a reader who is at the end, and never while a card could be pressed. */
   function addLater(later) {
-    const scrolls = hasEndInView(panel) && !document.querySelector("main .pending");
+    const scrolls = hasEndInView(panel) && !document.querySelector("main .pending:not(.decided)");
     for (const record of later) {
       records.push(record);
       story.add(record);
