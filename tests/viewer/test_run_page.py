@@ -266,6 +266,7 @@ def test_an_address_at_the_newest_event_stays_at_that_event(page, journal):
     expect(page).to_have_url("#/run?id=r1")
 
 
+@pytest.mark.exhaustive
 def test_long_ids_neither_overflow_nor_break_words(page, journal):
     for address in aside(scenes.crowd, journal):
         page.goto("about:blank")
