@@ -4,7 +4,6 @@ The factory gives a `MiddlewareExample`, or a context manager of one. Its pauses
 Its delays are waited for, so keep them short.
 """
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +18,7 @@ from eventstore.journal import AnyJournal
 from eventstore.runs.state import Run
 from eventstore.values.messages import Message, ToolCall
 
-from .checks import check, equal
+from .checks import check
 from .playing import play
 from .suite import Suite
 
@@ -68,22 +67,6 @@ async def it_copes_with_every_kind_of_turn(example: MiddlewareExample) -> None:
     for what, script in _SCRIPTS.items():
         run = await _play(example, _agent(script, example.middleware))
         check(not run.error or run.error.kind != "error", f"On {what}, it fails: {run.error}")
-
-
-@SUITE.case("hooks")
-async def it_leaves_the_messages_alone(example: MiddlewareExample) -> None:
-    """A change there reaches the model but not the journal."""
-    seen: list[list[Message]] = []
-
-    class Witness(m.Middleware):
-        def before_model(self, call: m.ModelCall) -> None:
-            seen.append(copy.deepcopy(list(call.messages)))
-
-        def after_model(self, call: m.ModelCall, result: m.ModelOutcome) -> None:
-            equal(list(call.messages), seen[-1], "the messages after its hooks")
-
-    run = await _play(example, _agent(_SCRIPTS["parallel calls"], Witness(), example.middleware))
-    check(not run.error or run.error.kind != "error", str(run.error))
 
 
 @SUITE.case("safety")

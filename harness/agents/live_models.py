@@ -11,7 +11,8 @@ from eventstore.values.messages import Message, Opaque, Reply
 
 from .. import concurrency
 from ..middleware import trimming
-from ..middleware.hooks import ModelCall, ModelOutcome
+from ..middleware.hooks import ModelCall, ModelOutcome, ReadOnlyMessages
+from ..middleware.requests import request_of
 from ..models.answers import without_thinking
 from ..models.model import Completion, Conversation, ModelError
 from ..recording.recorder import Recorder
@@ -41,7 +42,7 @@ class LiveModels:
         if not self._agent.context:
             return
         messages = self._recorder.transcript.context
-        trim = await concurrency.call(self._agent.context, messages)
+        trim = await concurrency.call(self._agent.context, ReadOnlyMessages(messages))
         if not (trim and (cut := trimming.cut_for(messages, trim.keep))):
             return
         summary = trim.summary
@@ -82,7 +83,8 @@ class LiveModels:
         outcome: ModelOutcome | None = None
         with self._recorder.calls.open(call.timeout, by_cancel=True):
             try:
-                done = await conversation.complete(call.messages, channels, grant.max_output_tokens)
+                sent = request_of(call).context
+                done = await conversation.complete(sent, channels, grant.max_output_tokens)
                 _require_content(done)
             except ModelError as error:
                 kind = "out_of_budget" if _hit_cap(error, grant) else error.kind

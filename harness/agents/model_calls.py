@@ -60,7 +60,7 @@ class ModelCalls(Interpreter[Request, Request, m.ModelOutcome]):
         return None
 
     def _new_request(self, id: str) -> Request:
-        log = self._log
+        log, context = self._log, self._log.transcript.context
         return Request(
             id=id,
             run=log.run_for_hooks() if self._agent.middleware else log.run,
@@ -68,7 +68,8 @@ class ModelCalls(Interpreter[Request, Request, m.ModelOutcome]):
             deps=self._env.deps,
             model=self._model,
             setup=self._setup(self._model).setup,
-            messages=log.transcript.context,
+            messages=m.ReadOnlyMessages(context) if self._agent.middleware else context,
+            context=context,
             log=log,
             digest=self._digest,
             first_choice=self._agent.model,

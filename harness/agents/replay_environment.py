@@ -79,7 +79,8 @@ class ReplayEnvironment:
     async def _check_trim(self, record: Record) -> None:
         log, messages, today = self._log, self._log.transcript.context, None
         then = record.event if isinstance(record.event, e.ContextTrimmed) else None
-        trim = await concurrency.call(self._context, messages) if self._context else None
+        shown = m.ReadOnlyMessages(messages)
+        trim = await concurrency.call(self._context, shown) if self._context else None
         if trim and (cut := trimming.cut_for(messages, trim.keep)):
             summary = trim.summary
             if not isinstance(summary, str | None):  # An agent writes it, in a run of its own.

@@ -108,7 +108,8 @@ async def _read(core: Core, place: _Slot) -> Reply | None:
 
 
 def _key(call: m.ModelCall) -> bytes:
-    messages = request_of(call).digest.of(call.messages)
+    request = request_of(call)
+    messages = request.digest.of(request.context)
     return _digest((call.run.tenant, address(call.model), call.setup, messages))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 
@@ -83,7 +83,7 @@ ToolOutcome = e.ToolReturned | e.ToolFailed
 
 
 class Call(msgspec.Struct, kw_only=True):
-    """What every hook is told about the call."""
+    """What every hook is told about the call. A hook may set only its `timeout`."""
 
     id: str
     run: Run
@@ -98,13 +98,30 @@ class Call(msgspec.Struct, kw_only=True):
         return f"<{type(self).__name__} {self.id} of run {self.run.id!r}, attempt {self.attempt}>"
 
 
+def _refuse_change(*_: object, **__: object) -> NoReturn:
+    raise UsageError(
+        "A hook cannot change the messages, for the record would not have what the model was sent. "
+        "Return an es.Trim from a context hook, or add a message with runs.steer."
+    )
+
+
+class ReadOnlyMessages(list[Message]):
+    """The messages as a hook gets them."""
+
+    append = extend = insert = remove = pop = clear = sort = reverse = _refuse_change
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse_change
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)  # A copy is the hook's own to change.
+
+
 class ModelCall(Call, kw_only=True):
     """The `call` of `before_model` and `after_model`."""
 
     model: Model
     setup: Setup
     messages: Sequence[Message]
-    """The loop's own list. Do not change it."""
+    """What the model is sent. A hook that tries to change it fails the run."""
 
 
 class ToolUse(Call, kw_only=True):

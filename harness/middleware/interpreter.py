@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from eventstore.errors import UsageError
 from eventstore.limits import check_count, check_name
@@ -42,7 +42,14 @@ class Verdict(NamedTuple):
 async def call_hook(
     middleware: m.Middleware, hook: str, call: m.Call, *result: Any
 ) -> m.Outcome | None:
+    given = astuple(call)
     outcome: m.Outcome | None = await concurrency.call(getattr(middleware, hook), call, *result)
+    for name, before, after in zip(call.__struct_fields__, given, astuple(call), strict=True):
+        if after is not before and name != "timeout":
+            raise UsageError(
+                f"A hook cannot change the {name} of its call, for the record would not show it. "
+                "Return an outcome, such as es.Fallback or es.Replace."
+            )
     return outcome
 
 

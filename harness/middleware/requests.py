@@ -32,6 +32,8 @@ class RollingDigest:
 
 
 class Request(ModelCall, kw_only=True):
+    context: Sequence[Message]
+    """The loop's own list, which grows from turn to turn. Hooks get a copy, as `messages`."""
     log: Log
     digest: RollingDigest
     first_choice: Model
