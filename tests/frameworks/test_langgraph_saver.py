@@ -288,3 +288,14 @@ def test_a_credential_that_follows_its_name_in_a_list_is_masked(sqlite_url, name
 def test_a_path_is_no_journal():
     with pytest.raises(es.UsageError, match="Expected a journal"):
         saver("x.db")
+
+
+@pytest.mark.parametrize("id", [0, 1, uuid.UUID(int=0)])
+def test_a_thread_id_need_not_be_a_string(id):
+    from eventstore.adapters.langgraph import JournalCallbacks
+
+    journal, config = es.connect(":memory:"), {"configurable": {"thread_id": id}}
+    counting = graph(saver(journal)).with_config(callbacks=[JournalCallbacks(journal)])
+    counting.invoke({"notes": []}, config)
+    assert anyio.run(counting.ainvoke, {"notes": []}, config)["notes"] == ["note 0", "note 1"]
+    assert len(journal.runs.list(thread_id=str(id))) == 2
