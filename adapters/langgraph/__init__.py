@@ -9,5 +9,8 @@ from .callbacks import JournalCallbacks  # noqa: E402
 from .importing import ImportedThreads, import_threads  # noqa: E402
 from .saver import JournalSaver  # noqa: E402
 from .store import JournalStore  # noqa: E402
+from .thread_ids import tell_of_zero  # noqa: E402
+
+tell_of_zero()
 
 __all__ = ["ImportedThreads", "JournalCallbacks", "JournalSaver", "JournalStore", "import_threads"]

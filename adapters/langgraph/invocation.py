@@ -1,6 +1,6 @@
 """When a graph's invocation begins and ends, of which LangGraph does not tell its checkpointer.
 
-This and `durability` are all that the checkpointer uses of LangGraph's internals.
+This, `durability` and `thread_ids` are all that the checkpointer uses of LangGraph's internals.
 """
 
 import inspect

@@ -67,8 +67,8 @@ class RetentionApi(Api[Mode]):
           or a later run was told of it stays there.
         - `thread_id=`: All of that for each of the thread's runs, its board and tasks, and the
           threads that a framework copied from it.
-        - `subject=`: All that has the subject, and the whole thread of each such run, whoever else
-          took part.
+        - `subject=`: All that has the subject, and the whole thread of each such run, session or
+          checkpoint, whoever else took part.
         - `tenant=`: Every stream of the tenant, but its budgets.
 
         The first three work within the journal's tenant. Active runs are cancelled, and active
@@ -90,8 +90,9 @@ class RetentionApi(Api[Mode]):
         - Any other task: It ended before the time.
         - Another framework's session or checkpoints: They were last written before the time, and
           the thread's runs and tasks have gone. That closes the id for the framework.
-        - A thread's board: The same, if the thread had a run or a task and every card is done or
-          rejected. That closes the board.
+        - An item of LangGraph's store: It was deleted before the time.
+        - A thread's board: As a session, if the thread had a run or a task and every card is done
+          or rejected. That closes the board.
         - Plain streams, your own entities, budgets: Never, for they have no end. Erase by subject.
 
         A thread stays open. Its erased runs are excluded, so the next message goes on from those
