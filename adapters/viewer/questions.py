@@ -81,7 +81,7 @@ async def present(core: Core, run: Run, pending: Pending) -> dict[str, object]:
         "subject": pending.id,
         "key": _key(run, pending),
         "kind": pending.kind,
-        "title": pending.tool,
+        "title": pending.tool or (None if pending.kind == "interrupt" else pending.call_id),
         "agent": run.agent,
         "reason": pending.reason,
         "by": pending.by,

@@ -28,7 +28,8 @@ SPENDERS = 10
 DAYS = 30
 
 _SUMS_KEPT = 100
-_EVENTS_PER_STEP = 20_000
+_SPENDERS_KEPT = 1_000_000
+_EVENTS_PER_STEP = 5000
 _TYPES = tuple(str(kind.__tag__) for kind in (e.Opened, e.Changed, e.Renewed, e.Spent))
 
 
@@ -100,7 +101,7 @@ async def spending(journal: AsyncJournal, query: Query) -> object:
     _, points, by_run = await core.executor.run(_history(core, account))
     last = points[-1].account
     # A renewal is recorded only with the account's next change.
-    if account.period_start != last.period_start and (end := _period_end(last)):
+    if (end := _period_end(last)) and account.period_start and end <= account.period_start:
         points, by_run = [*points, _Point(end, account)], {}
     if not account.run_id:
         points = [*points, _Point(max(points[-1].at, await store_time(core)), account)]
@@ -117,8 +118,9 @@ def _spenders(by_run: dict[str | None, Amount], limit: str) -> object:
 
 
 async def _history(core: Core, account: Account) -> _History:
-    kept, key = core.known.cache(_History, _SUMS_KEPT), (core.tenant, BUDGET.stream(account.id))
-    while (history := kept.get(key) or _History(0, [], {})).version < account.version:
+    kept = core.known.cache(_History, _SUMS_KEPT, _SPENDERS_KEPT)
+    history = kept.get(key := (core.tenant, BUDGET.stream(account.id))) or _History(0, [], {})
+    while history.version < account.version:
         upto = min(history.version + _EVENTS_PER_STEP, account.version)
         query = RowQuery(
             tenant=key[0],
@@ -128,7 +130,8 @@ async def _history(core: Core, account: Account) -> _History:
             upto_version=upto,
         )
         events: list[Any] = [one.event for one in to_records(await core.store.read(query))]
-        kept.put(key, _extended(history, events, upto))
+        history = _extended(history, events, upto)
+        kept.put(key, history, len(history.by_run))
     return history
 
 
@@ -185,12 +188,12 @@ def _figures(name: str | None, total: Total) -> dict[str, object]:
 
 async def _totals(core: Core, since: datetime) -> _Totals:
     kept, key = core.known.cache(_Totals, _SUMS_KEPT), (core.tenant, "")
-    horizon = (await core.store.horizon()).position
-    while (known := kept.get(key) or _Totals(0, {})).position < horizon:
+    known, horizon = kept.get(key) or _Totals(0, {}), (await core.store.horizon()).position
+    while known.position < horizon:
         upto = min(known.position + _EVENTS_PER_STEP, horizon)
         query = RowQuery(after=known.position, upto=upto, since=clock.to_micros(since))
         sums = dict(known.sums)
         for group, total in (await add_up(core, ("day", "model"), query, None)).items():
             sums[group] = sums.get(group, Total()) + total
-        kept.put(key, _Totals(upto, sums))
+        kept.put(key, known := _Totals(upto, sums))
     return known

@@ -5,7 +5,8 @@ import { fill, h, svg } from "./dom.js";
 import * as p from "./parts.js";
 import { attempt, live, sleep } from "./updating.js";
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [520, 190, 56, 14, 24];
+const [WIDTH, HEIGHT, TOP, BOTTOM] = [520, 190, 24, 24];
+const PERIODS = { day: "Daily", month: "Monthly" };
 const RETRY_MS = 3000;
 
 const amount = (name, value) => (name === "usd" ? p.dollars(value) : p.count(Math.round(value)));
@@ -19,7 +20,7 @@ function chart(points, name) {
   }));
   const [first, last] = [series[0].time, series.at(-1).time];
   const most = Math.max(...series.map((one) => Math.max(one.spent, one.limit))) || 1;
-  const x = (time) => LEFT + ((time - first) / (last - first || 1)) * (WIDTH - LEFT - 12);
+  const x = (time) => ((time - first) / (last - first || 1)) * WIDTH;
   const y = (value) => HEIGHT - BOTTOM - (value / most) * (HEIGHT - BOTTOM - TOP);
   const steps = (field) =>
     series
@@ -35,11 +36,9 @@ function chart(points, name) {
       role: "img",
       "aria-label": `Spending of ${name} over time`,
     },
-    [0, most / 2, most].map((value) => [
-      svg("path.grid", { d: `M${LEFT} ${y(value)}H${WIDTH}` }),
-      svg("text", { x: LEFT - 8, y: y(value) + 4, "text-anchor": "end" }, amount(name, value)),
-    ]),
-    svg("path.area", { d: `${spent}V${y(0)}H${LEFT}Z` }),
+    [0, most / 2, most].map((value) => svg("path.grid", { d: `M0 ${y(value)}H${WIDTH}` })),
+    svg("text", { y: y(most) - 6 }, amount(name, most)),
+    svg("path.area", { d: `${spent}V${y(0)}H0Z` }),
     svg("path.spent", { d: spent }),
     steps("limit") && svg("path.limit", { d: `${steps("limit")}H${WIDTH}` }),
     series.map((one) =>
@@ -49,7 +48,7 @@ function chart(points, name) {
         svg("title", `${amount(name, one.spent)} by ${date(one.time)}`),
       ),
     ),
-    svg("text", { x: LEFT, y: HEIGHT - 4 }, date(first)),
+    svg("text", { y: HEIGHT - 4 }, date(first)),
     svg("text", { x: WIDTH, y: HEIGHT - 4, "text-anchor": "end" }, date(last)),
   );
 }
@@ -80,7 +79,7 @@ function spenders(budget, name, { most, others }) {
   const all = link("runs", { budget: budget.id });
   return (
     most.length > 0 && [
-      h("h3", budget.period ? `Spent this ${budget.period} by` : "Spent by"),
+      h("h3", budget.period ? "Spent in this period by" : "Spent by"),
       h("ul.shares", most.map(row)),
       others > 0 && h("a", { href: all }, `And ${p.count(others)} more`),
     ]
@@ -117,7 +116,7 @@ function budgetCard(budget, figure) {
       h("h2", budget.run_id ? p.runLink(budget.run_id) : budget.id),
       h(
         "span.muted",
-        budget.period ? [`Each ${budget.period}. Renews `, p.day(budget.renews_at)] : "Never renews",
+        budget.period ? [`${PERIODS[budget.period]}, renews `, p.day(budget.renews_at)] : "In all",
       ),
     ),
     meters,

@@ -8,6 +8,9 @@ import { escaped, fill, h } from "./dom.js";
 import * as p from "./parts.js";
 import { notice, toast } from "./updating.js";
 
+// A decided card is not read again, so it keeps no content for long: that may yet be erased.
+const NOTE_MS = 60_000;
+
 const NOTE = "Note (optional)";
 const REASON = "Reason (optional)";
 
@@ -206,7 +209,7 @@ class Card {
     await this.#refresh();
   }
 
-  /** Says what became of it, unless it is still open. What it showed goes, as erasure needs. */
+  /** Says what became of it, unless it is still open. */
   async settle(onclick) {
     const question = this.#question;
     const { id, subject, key, version } = question;
@@ -215,6 +218,8 @@ class Card {
     if (!outcome) return false;
     const { what, by, at, note } = outcome;
     const { element } = this;
+    const remark = h("p.muted", note);
+    setTimeout(() => remark.remove(), NOTE_MS);
     if (element.contains(document.activeElement)) element.focus({ preventScroll: true });
     element.style.height = `${element.getBoundingClientRect().height}px`;
     element.classList.add("decided");
@@ -226,7 +231,7 @@ class Card {
         { role: "status" },
         h("p", h("strong", what, by && ` by ${by}`), at && [" · ", p.day(at)]),
         this.#wasRefused && h("p.bad", "Your own decision came too late, and was not recorded."),
-        note && h("p.muted", note),
+        remark,
         h("button.quiet", { onclick, "data-key": "n" }, "Hide what is decided"),
       ),
     );

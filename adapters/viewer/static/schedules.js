@@ -4,11 +4,11 @@ import { h } from "./dom.js";
 import * as p from "./parts.js";
 import { live } from "./updating.js";
 
-const HEADINGS = ["Schedule", "Status", "When", "Next", "Last"];
+const HEADINGS = ["Schedule", "Status", "When", "Ticks"];
 
 function scheduleRow(schedule) {
-  const { task, agent, next_at, last_at, last_id } = schedule;
-  const last = last_at && [h("span.caption", "Last "), p.day(last_at)];
+  const { task, agent, next_at, last_at, last_id, last_page } = schedule;
+  const last = last_at && ["Last ", p.day(last_at)];
   return h(
     "tr",
     h(
@@ -22,10 +22,10 @@ function scheduleRow(schedule) {
     h("td", h("div.mono", schedule.cron), h("div.muted", schedule.zone)),
     h(
       "td",
-      next_at && [h("span.caption", "Next "), p.day(next_at)],
+      next_at && h("div", "Next ", p.day(next_at)),
       schedule.is_overdue && h("div.warn", "Overdue. Does a worker serve it?"),
+      last && h("div.muted", last_page ? p.idLink(last_page, last_id, last) : last),
     ),
-    h("td.muted", schedule.last_page ? p.idLink(schedule.last_page, last_id, last) : last),
   );
 }
 

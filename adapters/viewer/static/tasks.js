@@ -18,7 +18,7 @@ const taskRow = (task) =>
     h(
       "td",
       h("a.title", { href: link("task", { id: task.id }), "data-item": "" }, task.kind),
-      h("div.mono.muted", task.id),
+      h("div.mono.muted.clipped", task.id),
     ),
     h("td", p.status(task.status)),
     h("td.muted", h("div.brief", task.error?.message ?? task.awaits ?? task.worker)),
