@@ -203,7 +203,12 @@ def test_a_sub_agents_cards_keep_their_place_and_their_focus_on_the_parents_page
 
 
 def test_a_reason_keeps_the_focus_and_a_loser_is_told_who_won(page, journal):
+    def overtake(route):
+        answer_as_sam(journal, "r2", es.Approve("Checked."))
+        route.continue_()
+
     refunds(journal, "r1", "r2")
+    page.route("**/api/answer", overtake)
     page.clock.install()
     page.goto("#/inbox")
     choose(card(page, "r2"), "Deny")
@@ -213,12 +218,6 @@ def test_a_reason_keeps_the_focus_and_a_loser_is_told_who_won(page, journal):
     expect(card(page, "r1")).to_contain_text("the run is cancelled")
     page.keyboard.type("ours.")
     expect(page.get_by_role("textbox")).to_have_value("Not ours.")
-
-    def overtake(route):
-        answer_as_sam(journal, "r2", es.Approve("Checked."))
-        route.continue_()
-
-    page.route("**/api/answer", overtake)
     page.keyboard.press("Enter")
     for words in ("Approved by sam", "Checked.", "was not recorded"):
         expect(card(page, "r2")).to_contain_text(words)
@@ -242,12 +241,12 @@ def test_an_answer_that_was_overtaken_does_not_bring_a_card_back(page, journal):
 
 def test_a_typed_note_outlasts_an_outage(page, journal):
     refunds(journal, "r1")
+    page.route("**/api/answer", lambda route: route.abort())
     page.goto("#/inbox")
     choose(card(page, "r1"), "Approve")
-    page.route("**/api/*", lambda route: route.abort())
     page.keyboard.type("Seen.\n")
     expect(card(page, "r1").get_by_role("alert")).to_contain_text("cannot be reached")
-    page.unroute("**/api/*")
+    page.unroute("**/api/answer")
     page.keyboard.press("Enter")
     expect(card(page, "r1")).to_contain_text("Approved by dana")
     assert answers(journal, "r1") == [es.Approve("Seen.")]
@@ -266,6 +265,11 @@ def test_an_erased_question_leaves_the_page(page, journal):
 
 
 def test_a_plan_shows_all_its_terms_and_is_decided_only_as_it_was_read(page, journal):
+    def reword(route):
+        journal.scoped(actor="sam").board("t1").edit("task-1", allowed_tools=["refund"])
+        route.continue_()
+
+    page.route("**/api/decide", reword, times=1)
     board = journal.board("t1")
     terms = {"objective": "Keep Maya", "assigned_agent": "clerk", "plan": ["Check stock"]}
     terms |= {"acceptance_criteria": ["She agrees"], "allowed_tools": ["email"]}
@@ -273,12 +277,6 @@ def test_a_plan_shows_all_its_terms_and_is_decided_only_as_it_was_read(page, jou
     page.goto("#/inbox")
     for words in ("Keep Maya", "clerk", "Check stock", "She agrees", "email"):
         expect(card(page, "Replace it")).to_contain_text(words)
-
-    def reword(route):
-        journal.scoped(actor="sam").board("t1").edit("task-1", allowed_tools=["refund"])
-        route.continue_()
-
-    page.route("**/api/decide", reword, times=1)
     decide(card(page, "Replace it"), "Approve")
     expect(card(page, "Changed by sam")).to_contain_text("was not recorded")
     assert board.get("task-1").status == "awaiting_approval"

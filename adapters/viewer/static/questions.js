@@ -195,7 +195,8 @@ class Card {
     const { id, subject, key } = this.#question;
     const focused = document.activeElement;
     this.element.focus({ preventScroll: true });
-    this.#actions.disabled = true;
+    [this.#actions.disabled, this.#wasRefused] = [true, false];
+    fill(this.#problem);
     try {
       await post(isPlan(this.#question) ? "decide" : "answer", { id, subject, key, choice, text });
       toast(`${CHOICES[choice].done} ${nameOf(this.#question)}, as ${about.actor}.`);
@@ -230,7 +231,7 @@ class Card {
         "div.outcome",
         { role: "status" },
         h("p", h("strong", what, by && ` by ${by}`), at && [" · ", p.day(at)]),
-        this.#wasRefused && h("p.bad", "Your own decision came too late, and was not recorded."),
+        this.#wasRefused && h("p.bad", "What you sent came after that, and was not recorded."),
         remark,
         h("button.quiet", { onclick, "data-key": "n" }, "Hide what is decided"),
       ),
