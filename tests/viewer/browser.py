@@ -27,4 +27,4 @@ def chromium():
 
 def next_poll(page):
     """Spares a test the seconds until the page looks again. It needs `page.clock.install()`."""
-    page.clock.fast_forward(10_000)
+    page.clock.fast_forward(25_000)

@@ -3,8 +3,8 @@
 import { get, link } from "./api.js";
 import { h } from "./dom.js";
 import * as p from "./parts.js";
-import { mirrored } from "./rereading.js";
 import { crumbs, paged, runStatus, shortId } from "./run-parts.js";
+import { mirrored } from "./updating.js";
 
 const LONGEST_MARKED = 3000;
 const WORD_EDGE = /\b/;

@@ -6,7 +6,7 @@ const UNSAFE =
 
 const spelt = (text) => text.replace(UNSAFE, (one) => `\\u{${one.codePointAt(0).toString(16)}}`);
 
-/** The same JSON, with those characters as escapes, for a field in which they could not be seen. */
+/** The same JSON, with those characters as escapes, for a field, which would hide them. */
 export const escaped = (json) =>
   json.replace(UNSAFE, (one) =>
     one.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),

@@ -84,7 +84,8 @@ function spending({ days, models, all }) {
     h("div.days", { role: "img", "aria-label": "Spending on each day" }, days.map(bar)),
     h("div.ends.muted", h("span", dayOf(days[0])), h("span", dayOf(days.at(-1)))),
     models.length > 0 && [h("h3", "By model"), h("ul.shares", models.map(share))],
-    all.unpriced > 0 && h("p.warn", `Calls with no known price, left out: ${p.count(all.unpriced)}`),
+    all.unpriced > 0 &&
+      h("p.warn", `Calls with no known price, left out: ${p.count(all.unpriced)}`),
   );
 }
 

@@ -3,8 +3,8 @@
 import { attachmentName } from "./content.js";
 import { h, icon } from "./dom.js";
 import * as p from "./parts.js";
-import { mirrored } from "./rereading.js";
 import { crumbs, paged } from "./run-parts.js";
+import { mirrored } from "./updating.js";
 
 const said = (text) => text && p.text("p.said", text);
 

@@ -3,8 +3,7 @@
 import { get, link } from "./api.js";
 import { fill, h, icon, refill } from "./dom.js";
 import * as p from "./parts.js";
-import { repeat } from "./rereading.js";
-import { notice } from "./updating.js";
+import { notice, repeat } from "./updating.js";
 
 const PAGE = 200;
 

@@ -3,8 +3,8 @@
 import { get } from "./api.js";
 import { fill, h, refill } from "./dom.js";
 
-const LIST_POLL_MS = 3000;
-const REST_PER_WORK = 10;
+const [LEAST_REST_MS, MOST_REST_MS] = [3000, 30_000];
+const REST_FOR_WORK = 20;
 const TOAST_MS = 5000;
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -65,23 +65,27 @@ export async function poll(signal, wait, work) {
   }
 }
 
+/** Repeats `work`, less often if it is slow. Gives a function that does it now. */
+export function repeat(signal, work) {
+  let took = 0;
+  const once = oneAtATime(async () => {
+    const began = performance.now();
+    await work();
+    took = performance.now() - began;
+  });
+  poll(signal, () => Math.min(MOST_REST_MS, Math.max(LEAST_REST_MS, REST_FOR_WORK * took)), once);
+  return once;
+}
+
 /**
- * Hands what `name` gives to `use`, now and every few seconds, or less often if it is slow to come.
- * It gives the element that tells of a failure, and a function that reads anew at once.
+ * Hands what `name` gives to `use`, now and every few seconds. It gives the element that tells of
+ * a failure, and a function that reads anew at once.
  */
 export async function watch(signal, name, query, use) {
   const error = h("div");
-  let took = 0;
-  const refresh = oneAtATime(() =>
-    attempt(error, async () => {
-      const began = performance.now();
-      const found = await get(name, query, signal);
-      took = performance.now() - began;
-      await use(found);
-    }),
-  );
+  const read = async () => use(await get(name, query, signal));
+  const refresh = repeat(signal, () => attempt(error, read));
   await refresh();
-  poll(signal, () => Math.max(LIST_POLL_MS, REST_PER_WORK * took), refresh);
   return { error, refresh };
 }
 
@@ -115,4 +119,17 @@ export function steady(draw) {
 export async function live(signal, name, query, draw) {
   const { elements, update } = steady(draw);
   return [(await watch(signal, name, query, update)).error, ...elements];
+}
+
+/** Draws what `name` gives, and again when that changes. What can no longer be read is removed. */
+export async function mirrored(signal, name, query, draw) {
+  const element = h("div.stack");
+  let drawn;
+  await repeat(signal, async () => {
+    const found = await get(name, query, signal).catch((error) => error.message);
+    if (JSON.stringify(found) === drawn) return;
+    drawn = JSON.stringify(found);
+    fill(element, typeof found === "string" ? notice(found) : draw(found));
+  })();
+  return element;
 }
