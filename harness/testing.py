@@ -39,8 +39,8 @@ _FREE = Price(Decimal(0), Decimal(0))
 class Clock:
     """Moves the time of this process and of its journals, until its block ends.
 
-    with Clock() as clock:
-        clock.advance(timedelta(days=3))
+        with Clock() as clock:
+            clock.advance(timedelta(days=3))
 
     The clock runs as the real one does, and goes back when its block ends, so use it only on a
     database that you then throw away.

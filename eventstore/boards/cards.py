@@ -54,6 +54,7 @@ class Card(Value, frozen=True, gc=False, rename="camel"):
     blocker: str | None = None
     session_thread_id: str | None = None
     source_metadata: Any = None
+    """Any JSON. Its `urgency` orders the cards that `claim_next` takes."""
     order: int = 0
     """Its place on the board, from 0. It is set when the card is read."""
     updated_at: datetime | None = None

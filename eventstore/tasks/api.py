@@ -128,7 +128,10 @@ class Tasks(Api[Mode]):
     async def fail(
         self, claim: Claim, error: str | BaseException | Failure, *, retry: bool = True
     ) -> Task:
-        """End this attempt. The task is tried again, after its backoff, if it has more."""
+        """End this attempt. The task is tried again, after its backoff, if it has more.
+
+        The error is a string or an exception.
+        """
         return await self._report(lambda unit: claims.fail(unit, claim, error, retry), claim)
 
     @operation
@@ -226,7 +229,10 @@ class Tasks(Api[Mode]):
         after: str | None = None,
         reveal: bool = False,
     ) -> Listing[Task]:
-        """One page of tasks, newest first. `limit=None` gives them all."""
+        """One page of tasks, newest first. `limit=None` gives them all.
+
+        Every task carries its root, so `root_id` finds those at any depth below a run in one query.
+        """
         query = HeadQuery(
             statuses=TRANSITIONS.select(status, active),
             names=queries.kind_names(kind),

@@ -41,7 +41,7 @@ Arrived = dict[str, tuple[str, ...]]
 class Command(msgspec.Struct, frozen=True, kw_only=True):
     """What a node returns to say where the graph goes next, in place of its edges.
 
-    return es.Command(update={"tries": state["tries"] + 1}, goto="review")
+        return es.Command(update={"tries": state["tries"] + 1}, goto="review")
 
     `goto` takes what a router may give: a name, `END`, a `Send` or a list of them.
     """

@@ -89,9 +89,9 @@ class _Effects:
 class NodeContext(RunContext[DepsT]):
     """A node's second argument. It serves for one try of one call.
 
-    async def pay(order, ctx):
-        receipt = await ctx.step("charge", charge, order.total)  # Never made twice.
-        return {"receipt": receipt, "shipped": ctx.interrupt("Ship it?")}
+        async def pay(order, ctx):
+            receipt = await ctx.step("charge", charge, order.total)  # Never made twice.
+            return {"receipt": receipt, "shipped": ctx.interrupt("Ship it?")}
 
     It also has `node`, `attempt`, `step_number`, `run_id`, `deps` and `workspace`. `messages` has
     the texts that were steered in before this call began.

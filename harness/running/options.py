@@ -30,7 +30,7 @@ EFFECTS = (
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """A run that would pass one of these fails, with the limit's name as its error's kind.
 
-    es.Agent("desk", model=model, limits=es.Limits(model_calls=20, seconds=300))
+        es.Agent("desk", model=model, limits=es.Limits(model_calls=20, seconds=300))
 
     `model_calls` and `tool_calls` are shared with the run's sub-agents, in whatever process. None
     lifts either. Nesting past `depth` raises `DepthExceeded`, which a model sees as a tool's error.

@@ -28,7 +28,10 @@ class Workspaces(Protocol):
 
     @property
     def sandbox(self) -> str | None:
-        """The kind of sandbox that its workspaces have, if any."""
+        """The kind of sandbox that its workspaces have, if any.
+
+        A tool with `sandbox="container"` is hidden unless this is of that kind.
+        """
 
     def prepare(self, run: Run) -> Workspace:
         """Called each time the run is taken up, so it must find what it made before."""

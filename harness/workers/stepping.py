@@ -24,8 +24,8 @@ from .worker import Worker
 class SteppingWorker(Worker):
     """A `Worker` that lives through days at once. It takes a worker's keywords.
 
-    with Clock() as clock:
-        await SteppingWorker(journal, clock, [agent]).advance(timedelta(days=3))
+        with Clock() as clock:
+            await SteppingWorker(journal, clock, [agent]).advance(timedelta(days=3))
 
     Sleeps, deadlines, delayed starts, backoffs, schedules and a queue's starts come in their order,
     and a wait that begins on the way ends on the way too. With no duration, `advance` does only

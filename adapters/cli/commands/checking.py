@@ -127,6 +127,8 @@ def conformance(
     """Check a backend or a database, and report by capability.
 
     With --db it works in scratch tables, or in scratch files beside a file, and removes them.
+
+    It never opens that file itself.
     """
     from ...scratch import scratch
 
