@@ -36,8 +36,8 @@ class DirectoryWorkspaces:
 
     If a run is cancelled while it is paused, or its process dies before the clean-up, a worker that
     serves its agent cleans up, as does `resume`. A run that was running when it ended is first left
-    to its owner for five minutes, unless you pass `takeover=True`. Call `remove` yourself for a run
-    that you erase before then.
+    to its owner for five minutes, unless you pass `takeover=True`. The receipt of an erasure
+    names each workspace that is left.
     """
 
     sandbox: str | None = None

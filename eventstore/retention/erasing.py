@@ -17,13 +17,14 @@ from ..entities.trimming import Erased, erased_head
 from ..errors import ContentDropped, IntegrityError, UsageError
 from ..evidence.checking import Checker
 from ..limits import OnProgress
+from ..records import to_records
 from ..runs import control, state_chain
-from ..runs.events import Failure
+from ..runs.events import Failure, WorkspaceChanged
 from ..runs.fold import RUN
 from ..runs.graph_events import BaseCopied
 from ..runs.state import Run, RunStatus
 from ..runs.threads import THREAD, RunErased, has_joined
-from ..store import Head, HeadMoved, HeadQuery, purge
+from ..store import Head, HeadMoved, HeadQuery, Row, purge
 from ..tasks.fold import TASK, Task, TaskStatus
 from ..values import clock
 from ..values.codec import freeze
@@ -61,7 +62,7 @@ async def erase(core: Core, reach: ErasureScope, dry_run: bool, progress: OnProg
         if not dry_run:
             await _hand_down(core, heads)
         for head in heads:
-            dropped, proof = await (_count(core, head) if dry_run else _erase(core, head))
+            dropped, proof = await (_count(core, head) if dry_run else _erase(core, head, receipt))
             receipt.events += dropped
             receipt.streams[head.stream] = proof
             progress(len(receipt.streams))
@@ -81,7 +82,7 @@ async def erase_before(
             await _hand_down(theirs, going)
         for head in going:
             try:
-                erasing = _count(theirs, head) if dry_run else _erase(theirs, head, if_idle=True)
+                erasing = _count(theirs, head) if dry_run else _erase(theirs, head, receipt)
                 dropped, receipt.streams[head.stream] = await erasing
             except _InUse:
                 receipt.kept.append(head.stream)
@@ -99,14 +100,19 @@ async def _conclude(core: Core, receipt: Receipt) -> Receipt:
     if receipt.dry_run:
         return receipt
     # Even if nothing was found: an earlier try may have died before its purge.
-    receipt.left = await purge(core.store)
-    for part in receipt.tenants:
-        part.left = receipt.left
+    in_store = await purge(core.store)
+    receipt.left += [folder for part in receipt.tenants for folder in part.left]
+    for one in (receipt, *receipt.tenants):
+        one.left += in_store
     return receipts.signed(receipt, core.redactor.keyring)
 
 
-async def _erase(core: Core, found: Head, if_idle: bool = False) -> tuple[int, str]:
-    """Erase one stream. Give how many payloads went, and the hash of the event that says so."""
+async def _erase(core: Core, found: Head, receipt: Receipt) -> tuple[int, str]:
+    """Erase one stream. Give how many payloads went, and the hash of the event that says so.
+
+    A workspace that its run leaves behind is noted in the receipt.
+    """
+    workspace_changes: list[Row] = []
     run = RUN.state_of(found if found.kind == RUN.kind else None)
     thread_id = run.thread_id if has_joined(run) else None
     if found.kind == RUN.kind and await _has_cost_to_come(core, run):
@@ -117,13 +123,14 @@ async def _erase(core: Core, found: Head, if_idle: bool = False) -> tuple[int, s
         head = (await unit.heads(found.stream)).get(found.stream)
         if head and is_erased(head):
             return 0, head.hash
-        if if_idle and head and head.hash != found.hash:
+        if receipt.before and head and head.hash != found.hash:
             raise _InUse
         if thread and thread.state.last_run_id:  # Else it has been erased itself.
             thread.decide(RunErased(run.id))
         trim, version = PayloadDrop(lambda row: True), 0
         async for rows in reading.pages(unit.transaction, found.tenant, found.stream):
             trim.add(rows)
+            workspace_changes.extend(row for row in rows if row.type == WorkspaceChanged.__tag__)
             version = rows[-1].version
         if version > (head.version if head else 0):
             if head is None and await unit.heads(found.stream):
@@ -138,7 +145,13 @@ async def _erase(core: Core, found: Head, if_idle: bool = False) -> tuple[int, s
         unit.stage(write)
         return len(trim.drops), write.after.hash
 
-    return await core.change(work)
+    erased = await core.change(work)
+    changes = [one.event for one in to_records(workspace_changes)]
+    rooted = [one for one in changes if isinstance(one, WorkspaceChanged) and one.root]
+    if rooted and rooted[-1].change != "cleaned":
+        left = f"The workspace {rooted[-1].root} may have a run's files. Delete that folder."
+        receipt.left += [left] if left not in receipt.left else []
+    return erased
 
 
 async def _has_cost_to_come(core: Core, run: Run) -> bool:

@@ -24,7 +24,7 @@ class Receipt(msgspec.Struct, forbid_unknown_fields=True):
     streams: dict[str, str] = {}
     """Each with the hash of the event that records its erasure, which a dry run leaves empty."""
     left: list[str] = []
-    """Where the store may still hold old bytes, each with what removes them. Not on a dry run."""
+    """Where the store or a workspace may still have content, and what to do. Not on a dry run."""
     before: datetime | None = None
     """Of an erasure by age."""
     kept: list[str] = []

@@ -29,6 +29,8 @@ _COMPLETION = "A1" * 16 + ".ab1Cd2ab1cd2ab1.a1bc2de3"
 _setting = re.compile(r"[pPsSmM](?i:ass|w|ecret|nemonic)\w*+\W{0,4}?[:=]").search
 _SETTING_LENGTH = 128
 """The end of a setting's line can make a password of its start, so this much of it is held back."""
+_open_value = re.compile(r"""alue\\*+["']:(?=[^}]*+\Z)""").search
+"""A later field of its object may name a credential, as in {"value": …, "name": "api_key"}."""
 _CONTEXT = 600
 """How many characters that have gone out are scanned again with the next delta."""
 
@@ -81,6 +83,8 @@ class Scanner:
         line = max(0, len(text) - _SETTING_LENGTH, text.rfind("\n"))
         if setting := _setting(text, line):
             cut = min(cut, setting.end())
+        if field := _open_value(text, max(0, len(text) - _CONTEXT)):
+            cut = min(cut, field.end())
         endings = [_COMPLETION]
         last_word = text[-_CONTEXT:].rpartition(" ")[2]
         if ":" in last_word:  # It may be a user's name, and then a password.

@@ -121,7 +121,7 @@ class ReplayEnvironment:
         return await self._log.commit(*intents)
 
     async def call_tool(self, ready: ReadyCall) -> m.ToolOutcome | None:
-        if not (outcome := await self.await_task(ready.call)):
+        if not (outcome := self._outcome_of(ready.call)):
             return None
         if ready.call.id in self._log.ruled and not self._log.peek(ready.call.id):
             self._log.add(outcome)  # A person gave this outcome, so no hook saw it.
@@ -137,6 +137,14 @@ class ReplayEnvironment:
         return True
 
     async def await_task(self, call: OpenCall) -> m.ToolOutcome | None:
+        outcome = self._outcome_of(call)
+        # Format 1, which counted no deferral, showed a task's result to no hook.
+        if outcome and call.deferred and not (call.deferred.counted or self._log.peek(call.id)):
+            self._log.add(outcome)
+            return None
+        return outcome
+
+    def _outcome_of(self, call: OpenCall) -> m.ToolOutcome | None:
         if self._log.has_run_out(call.id):
             return None
         return self._next(call.id, e.ToolReturned, e.ToolFailed)  # type: ignore[no-any-return]

@@ -42,14 +42,20 @@ class ToolCalls:
         ready = []
         for call in unblocked:
             if call.deferred:
-                if outcome := await self._env.await_task(call):
-                    self._env.record(outcome)
+                await self._take_task_result(call)
             elif one := await self._checks.prepare(call):
                 ready.append(one)
             if log.transcript.stop or log.run.status is not RunStatus.RUNNING:
                 return None
         # A call that has just asked a question pauses the run on the loop's next round.
         return await self._run_all(ready) if ready else None
+
+    async def _take_task_result(self, call: OpenCall) -> None:
+        """The task keeps its result, so nothing is recorded until the hooks have seen that."""
+        if outcome := await self._env.await_task(call):
+            verdicts = await self._checks.after(call, outcome, void=(m.Retry, m.Fallback, m.Defer))
+            self._env.record(outcome)
+            await self._checks.follow(call, verdicts, may_repeat=False)
 
     async def _run_all(self, ready: list[ReadyCall]) -> None:
         log = self._log

@@ -134,9 +134,11 @@ class ToolChecks(Interpreter[OpenCall, m.ToolUse, m.ToolOutcome]):
 
     # The rest is what the interpreter of middleware needs to know about tool calls.
 
-    async def after(self, call: OpenCall, result: m.ToolOutcome) -> list[Verdict]:
+    async def after(
+        self, call: OpenCall, result: m.ToolOutcome, void: tuple[type, ...] = ()
+    ) -> list[Verdict]:
         is_cancelled = isinstance(result, e.ToolFailed) and result.error.kind == "cancelled"
-        return [] if is_cancelled else await super().after(call, result)
+        return [] if is_cancelled else await super().after(call, result, void)
 
     def _view(self, call: OpenCall) -> m.ToolUse:
         tool = self._tools.get(call.name)

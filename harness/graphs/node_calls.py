@@ -235,11 +235,10 @@ class NodeCalls(Interpreter[OpenNode, m.NodeCall, g.NodeOutcome]):
                 retry = m.Retry(doubled(node.backoff, call.own_failures, _LONGEST_BACKOFF))
                 verdicts, may_repeat = [Verdict("after", "policy", retry)], True
             elif self._middleware:
-                verdicts = await self.after(call, shown(outcome, self._graph.state_type))
+                void = (m.Defer,) if call.deferred else ()  # A task's result is not deferred again.
+                verdicts = await self.after(call, shown(outcome, self._graph.state_type), void)
         finally:
             self._add(call, outcome)
-        if call.deferred:  # This is the task's own result, which is not deferred again.
-            verdicts = [one for one in verdicts if not isinstance(one.outcome, m.Defer)]
         if (delay := await self.follow(call, verdicts, may_repeat)) is not None:
             await self._shared.sleep(delay)
 

@@ -65,8 +65,12 @@ class _Effects:
             self._alike[one.name, one.arguments].append(one)
         self._named: Counter[str] = Counter()
         self._same: Counter[tuple[str, str]] = Counter()
+        self._keys_used: dict[str, set[bytes]] = defaultdict(set)
 
-    def claim(self, name: str, arguments: str) -> _Effect:
+    def claim(self, name: str, arguments: str, keys: set[bytes]) -> _Effect:
+        """`keys` are the strings in the step's arguments that were made from the node's key."""
+        shares_key = not keys.isdisjoint(self._keys_used[name])
+        self._keys_used[name] |= keys
         repeat, same = self._named[name], self._same[name, arguments]
         self._named[name] += 1
         self._same[name, arguments] += 1
@@ -79,6 +83,12 @@ class _Effects:
                 f"The step {name!r} has already run with other arguments. Make what varies, such "
                 "as a time or a random id, in a step of its own. If it is meant to run again, "
                 "put what differs in its name."
+            )
+        if shares_key:
+            raise StepRefused(
+                f"Two steps named {name!r} were given the same idempotency key, so the second "
+                "would be dropped as a repeat. Read `ctx.idempotency_key` inside the step's "
+                "function, or pass it as a whole argument. For a shared name, use `ctx.call_id`."
             )
         while (name, repeat) in self._taken:
             repeat += 1
@@ -167,7 +177,7 @@ class NodeContext(RunContext[DepsT]):
         If the process dies inside the function it does run again, so hand `ctx.idempotency_key` to
         whatever it calls. Each step has a key of its own: read it inside the function, or pass it
         as a whole argument. Read anywhere else, as in an f-string before the step, the key is the
-        node's, and is the same for all its steps.
+        node's, and a second step of one name that is given the same text with it fails the node.
 
         On a later try, steps are matched to their records by name and arguments, in any order. Data
         is compared by value and other objects by type; what a closure captures is not seen, so pass
@@ -179,7 +189,7 @@ class NodeContext(RunContext[DepsT]):
         name = self._own(check_name("step name", name))
         bound, codec = functools.partial(function, *arguments), codec_of(returns)
         seen_key = self.idempotency_key
-        effect = self._relay.call(self._claim, name, _fingerprint(bound, seen_key))
+        effect = self._relay.call(self._claim, name, *_fingerprint(bound, seen_key))
         bound = _rekeyed(bound, seen_key, effect.idempotency_key)
         if self._relay.is_home:
             self._branches.note(f"{name} {effect.arguments}")
@@ -307,9 +317,9 @@ class NodeContext(RunContext[DepsT]):
     def _effects(self) -> _Effects:
         return _Effects(super().idempotency_key, self._call.effects.values())
 
-    def _claim(self, name: str, arguments: str) -> _Effect:
+    def _claim(self, name: str, arguments: str, keys: set[bytes]) -> _Effect:
         self._require_current()
-        return self._effects.claim(name, arguments)
+        return self._effects.claim(name, arguments, keys)
 
     async def _step(self, effect: _Effect, function: Callable[[], Any], codec: Codec) -> Any:
         if effect.record:
@@ -394,10 +404,18 @@ def _result(record: g.EffectRecorded, codec: Codec) -> Any:
     return codec.load(record.value)
 
 
-def _fingerprint(bound: "partial[Any]", call_key: str) -> str:
-    """A digest of a step's arguments, without the idempotency key, which differs in a fork."""
-    parts = map(_encoded, [*bound.args, *sorted(bound.keywords.items())])
-    return _digest(b"\n".join(parts).replace(call_key.encode(), b""))
+def _fingerprint(bound: "partial[Any]", call_key: str) -> tuple[str, set[bytes]]:
+    """A digest of a step's arguments, without the idempotency key, which differs in a fork.
+
+    With it come the strings that hold that key where `_rekeyed` does not reach.
+    """
+    key = call_key.encode()
+    data = b"\n".join(map(_encoded, [*bound.args, *sorted(bound.keywords.items())]))
+    rekeyed = _rekeyed(bound, call_key, "")
+    rest = (
+        b"".join(map(_encoded, [*rekeyed.args, *rekeyed.keywords.values()])) if key in data else b""
+    )
+    return _digest(data.replace(key, b"")), {text for text in rest.split(b'"') if key in text}
 
 
 def _rekeyed(bound: "partial[Any]", call_key: str, key: str) -> "partial[Any]":

@@ -171,7 +171,7 @@ class Middleware:
        After a `Defer` before a call the later hooks still run too, and the task is spawned only if
        none of them objects.
     5. A reply that a `before_model` hook gave goes through the `after_model` hooks. A result that a
-       `before_tool` hook gave does not go through `after_tool`.
+       `before_tool` hook gave does not go through `after_tool`. That of a task does.
     6. A tool's exposure, arguments, paths and approval are checked after the `before` hooks, so no
        repair and no `Defer` gets past them. Its policy's `retries` are used up before any `after`
        hook is asked.

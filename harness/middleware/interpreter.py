@@ -106,14 +106,19 @@ class Interpreter(ABC, Generic[C, V, R]):
         await self._fail(call, kind, "Middleware redirected it without end.")
         return None
 
-    async def after(self, call: C, result: R) -> list[Verdict]:
-        """Ask the `after` hooks. The caller then records the result, and calls `follow`."""
+    async def after(self, call: C, result: R, void: tuple[type, ...] = ()) -> list[Verdict]:
+        """Ask the `after` hooks. The caller then records the result, and calls `follow`.
+
+        Outcomes of the `void` types count as Continue, so the remaining hooks are still asked.
+        """
         if not self._middleware:
             return []
         verdicts, view = [], self._view(call)
         for one in reversed(self._middleware.values()):
             match outcome := await self._ask(one, f"after_{self.kind}", view, result):
                 case None | m.Continue():
+                    pass
+                case _ if isinstance(outcome, void):
                     pass
                 case m.Replace(value):  # The remaining hooks see the replacement.
                     verdicts.append(Verdict("after", one.name, outcome))

@@ -131,3 +131,24 @@ def test_a_cancel_that_comes_with_a_failure_does_not_wait_out_the_backoff(journa
     graph = es.Graph("slow", start="a", limits=limits, lease=600)
     graph.node(fail, name="a", retries=1, backoff=60)
     assert graph.run_sync(journal, {}).status == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("key_of", "charged"),
+    [
+        (lambda ctx, cents: ctx.idempotency_key, [100, 200]),
+        (lambda ctx, cents: f"{ctx.idempotency_key}-{cents}", [100, 200]),
+        (lambda ctx, cents: f"pay-{ctx.idempotency_key}", [100]),
+        (lambda ctx, cents: (ctx.idempotency_key,), [100]),
+    ],
+)
+def test_two_steps_cannot_share_the_key_of_their_node_unnoticed(journal, key_of, charged):
+    by_key = {}
+
+    def pay(state, ctx):
+        for cents in (100, 200):
+            ctx.step("charge", lambda key, n: by_key.setdefault(key, n), key_of(ctx, cents), cents)
+
+    run = chain(pay).run_sync(journal, {})
+    assert list(by_key.values()) == charged
+    assert ("same idempotency key" in str(run.error)) == (len(charged) == 1)

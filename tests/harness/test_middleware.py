@@ -113,6 +113,21 @@ def test_a_deferred_call_waits_for_its_task(journal):
     assert_sound(agent, journal, "r")
 
 
+@pytest.mark.parametrize("replayable", [True, False])
+@pytest.mark.parametrize("inner", [None, es.Retry(), es.Defer("again")])
+def test_the_result_of_a_task_goes_through_the_after_hooks(memory, inner, replayable):
+    stack = [
+        on("after_tool", es.Replace("[censored]"), "Censor", replayable=replayable),
+        on("after_tool", inner, "Inner"),
+        on("before_tool", es.Defer("refunds")),
+    ]
+    agent = scripted(SCRIPT, [counted(idempotent=True)[0]], middleware=stack)
+    agent.start_sync(memory, "?", run_id="r")
+    es.Worker(memory, [agent], tasks={"refunds": lambda task: "salary"}).serve_sync(until_idle=True)
+    assert memory.runs.get("r").output == "[censored]"
+    assert_sound(agent, memory, "r")
+
+
 def test_precedence(memory):
     refund, _ = counted(idempotent=True)
 

@@ -136,6 +136,20 @@ def test_kept_work_and_a_violation_inside_a_tool_are_events(memory, make):
     assert_sound(agent, memory, run.id)
 
 
+@pytest.mark.parametrize("by_age", [False, True])
+@pytest.mark.parametrize("discard", [False, True])
+def test_a_receipt_names_the_workspace_that_erasure_leaves(memory, tmp_path, discard, by_age):
+    @es.tool(writes_files=True)
+    def touch(ctx: es.ToolContext):
+        ctx.path("address.txt").touch()
+
+    provider = DirectoryWorkspaces(tmp_path, discard=discard)
+    run = scripted([call("touch"), "Done."], [touch], workspaces=provider).run_sync(memory, "?")
+    tomorrow = run.ended_at + timedelta(1)
+    receipt = memory.all_tenants().erase(before=tomorrow) if by_age else memory.erase(run_id=run.id)
+    assert [str(provider.root_of(run)) in one for one in receipt.left] == [True] * (not discard)
+
+
 def test_a_failed_set_up_is_an_event(memory, repository, tmp_path):
     provider = GitWorkspaces(repository, tmp_path / "base", ref="--missing")
     run = scripted(["hi"], workspaces=provider).run_sync(memory, "?")

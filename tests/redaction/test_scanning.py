@@ -264,6 +264,13 @@ def test_no_split_lets_a_secret_out(sample, size):
     assert "canary" not in shown.lower()
 
 
+@pytest.mark.parametrize("size", [1, 7, 30])
+def test_a_value_that_streams_before_its_name_is_held_back(size):
+    text = 'Set {"value": "Zx81kQ0pLm3Vb7Tt", "name": "api_key"} there.'
+    pieces = [text[at : at + size] for at in range(0, len(text), size)]
+    assert "".join(trickled(CREDENTIALS, pieces)) == masked(text) != text
+
+
 def test_ordinary_deltas_are_not_held_back():
     pieces = ["Hello", " the", " 世界", "s", " tok", "en."]
     assert trickled(CREDENTIALS, pieces) == [*pieces, ""]
