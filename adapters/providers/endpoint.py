@@ -48,10 +48,17 @@ class Endpoint:
         owner = owner_of(base)
         variable = (owner or vendor).key_variable
         key = (os.environ.get(variable, "") if api_key is None else api_key).strip()
-        if key:
+        has_own_key = self.headers.keys() & {key_header, "authorization"}
+        if key and api_key is None and not (owner or _may_have_key(vendor, base)):
+            if not has_own_key:
+                raise UsageError(
+                    f"{variable} is for {vendor.name}, and base_url leads to {self.host}. "
+                    'Say which key to send there with api_key=, or pass api_key="" to send none.'
+                )
+        elif key:
             prefix = "Bearer " if key_header == "authorization" else ""
             self.headers.setdefault(key_header, prefix + key)
-        elif owner and owner.needs_key and not self.headers.keys() & {key_header, "authorization"}:
+        elif owner and owner.needs_key and not has_own_key:
             raise UsageError(f"No API key for {owner.name}. Set {variable}, or pass api_key=.")
 
         for name, value in self.headers.items():
@@ -82,6 +89,11 @@ class Endpoint:
                 # A dummy key such as "x" must not be cut out of every word that has it.
                 text = re.sub(rf"(?<![\w-]){re.escape(secret)}(?![\w-])", HIDDEN, text)
         return text
+
+
+def _may_have_key(vendor: Vendor, base: httpx.URL) -> bool:
+    """Whether a host that is no vendor's may be sent the key that is in the environment."""
+    return is_local(base.host) or base.netloc == base_of(vendor, None).netloc
 
 
 def _find_secrets(url: httpx.URL, headers: list[tuple[str, str]]) -> list[str]:

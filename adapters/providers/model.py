@@ -24,8 +24,8 @@ class HttpModel(ModelOptions, ABC):
     The keywords of every provider are:
 
     - `base_url`, `api_key`: by default from the environment, which is read when a run starts. A
-      server of your own needs no key, and gets the vendor's if that is set. A `base_url` on another
-      vendor's host gets that vendor's key.
+      local server needs no key, and gets the vendor's if that is set. A `base_url` on another
+      vendor's host gets that vendor's key. For any other, give `api_key`.
     - `stream` (default: True): pass on the reply as it arrives.
     - `client`: your `httpx.AsyncClient`, which stays yours to close.
     - `headers`: added to each request. `anthropic-version` is `2023-06-01` unless set here.

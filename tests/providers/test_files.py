@@ -10,7 +10,7 @@ import pydantic
 import pytest
 
 import eventstore as es
-from eventstore.adapters.viewer import runs as viewer
+from eventstore.adapters.viewer import story
 from eventstore.harness.testing import ScriptedModel, call
 
 from .support import PROVIDERS, body, calling, every_wire, request_for, vendor
@@ -251,7 +251,8 @@ async def test_a_files_pages_count_towards_a_budget_and_a_trim(journal):
 async def test_the_viewers_story_names_a_file_and_leaves_out_its_data(journal):
     agent = es.Agent("a", model=ScriptedModel([call("fetch"), "Read."]), tools=[giving(PDF)])
     run = await agent.run(journal, es.Prompt("?", files=[PDF]))
-    told = msgspec.json.encode([viewer._brief(one) for one in journal.read(run.stream)]).decode()
+    briefs = [story._brief(one, None) for one in journal.read(run.stream)]
+    told = msgspec.json.encode(briefs).decode()
     assert (told.count('"name":"a.pdf"'), DATA in told) == (2, False)
 
 

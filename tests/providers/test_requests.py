@@ -88,6 +88,19 @@ async def test_a_key_does_not_follow_base_url_to_another_vendor(monkeypatch):
     assert key_of(await mock_request("ollama")) is None
 
 
+async def test_the_environments_key_goes_to_no_host_that_it_was_not_meant_for(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    other = "https://models.example/v1"
+    with pytest.raises(UsageError, match=r"OPENAI_API_KEY is for openai.*models\.example"):
+        await mock_request("openai", base_url=other)
+    assert key_of(await mock_request("openai", base_url=other, api_key="")) is None
+    own = await mock_request("openai", base_url=other, headers={"Authorization": "Bearer own"})
+    assert KEY not in str(own.headers.raw)
+    assert KEY in key_of(await mock_request("openai", base_url="http://localhost:8000/v1"))
+    monkeypatch.setenv("OPENAI_BASE_URL", other)
+    assert KEY in key_of(await mock_request("openai", base_url=other))
+
+
 async def test_a_base_url_from_the_environment_needs_no_key(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://gateway.test/a%2Fb/?api-version=1")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://gateway.test")
