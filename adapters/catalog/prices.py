@@ -61,7 +61,7 @@ def cost_of(model: str, usage: Usage, price: Price | None = None) -> Cost:
         )
     for field, count in asdict(usage).items():
         check_count(field, count)
-    rates = price or _listed(vendor, name, usage)
+    rates = price or listed(vendor, name, usage)
     if rates is None or not (rates is price or _covers(rates, usage)):
         raise NotFound(
             f"The catalog has no price for this usage of {model!r}. Check the name, "
@@ -84,7 +84,7 @@ async def list_price(
     `hour_cache` says that cache writes are kept for an hour, which has a rate of its own.
     """
     await load_catalog()
-    return _listed(vendor, model, usage, terms, hour_cache)
+    return listed(vendor, model, usage, terms, hour_cache)
 
 
 async def load_catalog() -> None:
@@ -93,23 +93,24 @@ async def load_catalog() -> None:
         await anyio.to_thread.run_sync(_catalog)
 
 
-def _listed(
+def listed(
     vendor: str,
     model: str,
     usage: Usage,
     terms: dict[str, str] | None = None,
     hour_cache: bool = False,
 ) -> Price | None:
+    """As `list_price`. The first use blocks, unless `load_catalog` was awaited."""
     entry = listing(vendor, model)
     if entry is None:
         return None
-    listed = dict(vars(entry.get_prices(datetime.now(UTC), terms)))
-    if hour_cache and listed.get("cache_write_1h_mtok"):
-        listed["cache_write_mtok"] = listed["cache_write_1h_mtok"]
+    given = dict(vars(entry.get_prices(datetime.now(UTC), terms)))
+    if hour_cache and given.get("cache_write_1h_mtok"):
+        given["cache_write_mtok"] = given["cache_write_1h_mtok"]
     rates = {
         ours: EXACT.scaleb(rate, power)
         for theirs, (ours, power) in _RATES.items()
-        if (rate := _tier(listed.get(theirs), usage.input_tokens)) is not None
+        if (rate := _tier(given.get(theirs), usage.input_tokens)) is not None
     }
     by_the_piece = any(getattr(usage, count) and rate in rates for count, rate in _PIECES.items())
     # An entry without token rates is free only if its name says so.

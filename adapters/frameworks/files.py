@@ -40,7 +40,9 @@ def left_out(value: Any, redactor: Redactor) -> Any:
         return _text_without(value, redactor)
     if isinstance(value, dict):
         return {left_out(key, redactor): left_out(item, redactor) for key, item in value.items()}
-    return [left_out(item, redactor) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list | tuple):
+        return type(value)([left_out(item, redactor) for item in value])
+    return value
 
 
 def _text_without(text: str, redactor: Redactor) -> str:

@@ -1,198 +1,137 @@
-"""Failing the recorded runs whose process died. No worker claims them, so each new run checks.
+"""The leases of the runs that frameworks drive, which are those of any run.
 
-On a run's own host, the operating system says whether its process lives. For other hosts, the
-process renews one lease for all its runs. That lease is a head with no events. It is not the run's
-own `due`, for a worker would then claim the run, and could not go on with it.
+A framework may have no event loop, so a thread renews them. No worker takes such a run once its
+lease has run out. The next recorded run of the tenant ends it, unless it is resumed first.
 """
 
 import asyncio
 import os
-import re
-import secrets
-import socket
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
 from weakref import WeakKeyDictionary
 
-from msgspec.structs import replace
-
-from eventstore.entities import reading
 from eventstore.entities.core import Core, Unit
 from eventstore.execution.executor import block
-from eventstore.runs import control, ending
+from eventstore.harness.running.launch import process_name
+from eventstore.runs import control, ending, ownership
 from eventstore.runs import events as e
 from eventstore.runs.fold import RUN
-from eventstore.runs.state import RunStatus
+from eventstore.runs.ownership import Owner
+from eventstore.runs.state import Run, RunDraft, RunStatus
 from eventstore.secrets.keys import Keyring
-from eventstore.store import Head, HeadQuery, Write
-from eventstore.streams import bookmarks
+from eventstore.store import HeadQuery
 from eventstore.values import clock
 
-LEASE_SECONDS = 120.0
-RENEW_SECONDS = 20.0
+from .past import ABANDONED
 
-_DOUBTED = "doubted"
-_OWNER = re.compile(r"(.+):([0-9]+):([0-9a-f]*)")  # The host, the process id and the lease's id.
-
+LEASE_SECONDS = 60.0
+GRACE_SECONDS = 120.0
+"""For how long a lease must have run out. After an outage all have, though their owners live."""
 SECONDS_BETWEEN_LOOKS = 5
-RECORDED = {"driven_by": "framework"}
-"""The label of every run that a framework drives."""
+_RUNNING = (RunStatus.RUNNING.value,)
 
 # For each journal, by its keyring, and each tenant: when to look for the dead again.
 _next_look = WeakKeyDictionary[Keyring, dict[str, float]]()
 
 
-class ProcessLease:
-    """This process's lease in one journal. A thread renews it while it has live runs."""
+class _Renewer:
+    """Its thread lasts for as long as the process has live runs."""
 
-    def __init__(self, core: Core) -> None:
-        # The application may be in a transaction on a shared connection, so that gets no lease.
-        self._id = "" if core.executor.lock else secrets.token_hex(6)
-        self.owner = f"{_this_host()}:{os.getpid()}:{self._id}"
-        self._runs = WeakKeyDictionary[object, tuple[Core, asyncio.AbstractEventLoop | None]]()
-        self._lock = threading.Lock()
-        self._is_renewing = False
+    def __init__(self) -> None:
+        self.runs = WeakKeyDictionary[object, tuple[Core, Run, asyncio.AbstractEventLoop | None]]()
+        self.lock = threading.Lock()
+        self.is_running = False
 
-    def keep(self, run: object, core: Core) -> None:
-        """Renew the lease until `run` is dropped or garbage-collected."""
-        if not self._id:
-            return
-        with self._lock:
-            self._runs[run] = core, asyncio.get_running_loop() if core.executor.is_async else None
-            if not self._is_renewing:
-                threading.Thread(target=self._renew_while_needed, daemon=True).start()
-                self._is_renewing = True
-
-    def drop(self, run: object) -> None:
-        with self._lock:
-            self._runs.pop(run, None)
-
-    def _renew_while_needed(self) -> None:
+    def renew_while_needed(self) -> None:
         while True:
-            time.sleep(RENEW_SECONDS)
-            with self._lock:
-                tenants = {core.tenant: (core, loop) for core, loop in self._runs.values()}
-                if not tenants:
-                    self._is_renewing = False
+            time.sleep(LEASE_SECONDS / 3)
+            with self.lock:
+                live = list(self.runs.values())
+                if not live:
+                    self.is_running = False
                     return
-            for core, loop in tenants.values():
+            for core, run, loop in live:
                 if loop is None:
-                    block(self._renew(core))
+                    block(_renew(core, run))
                 elif loop.is_running():
-                    asyncio.run_coroutine_threadsafe(self._renew(core), loop)
-
-    async def _renew(self, core: Core) -> None:
-        async def work(unit: Unit) -> None:
-            head = await _lock(unit, self._id)
-            _extend(unit, self._id, head, await unit.transaction.now(), status=None)
-
-        with suppress(Exception):  # The database may be away, and the thread must outlast that.
-            await core.change(work)
+                    asyncio.run_coroutine_threadsafe(_renew(core, run), loop)
 
 
-# A journal shares its keyring with what `scoped` makes of it, and with no other.
-_leases = WeakKeyDictionary[Keyring, ProcessLease]()
+_renewer = _Renewer()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_leases.clear)
+    os.register_at_fork(after_in_child=_renewer.__init__)  # type: ignore[misc]
 
 
-def lease_of(core: Core) -> ProcessLease:
-    keyring = core.redactor.keyring
-    return _leases.get(keyring) or _leases.setdefault(keyring, ProcessLease(core))
+def take(core: Core, draft: RunDraft, now: int) -> None:
+    """The application may be in a transaction on a shared connection, so that gets no lease."""
+    until = None if core.executor.lock else clock.to_time(_owner().until(now))
+    draft.decide(e.RunTaken(draft.state.fence + 1, process_name(), until, at=clock.to_time(now)))
 
 
-async def is_dead(core: Core, owner: str, last_start: int) -> bool:
-    """`last_start` is when its newest run began, which stands in for a first renewal."""
-    if not (parts := _OWNER.fullmatch(owner)):
-        return False
-    host, pid, lease_id = parts.groups()
-    # Our own process id may also have been that of the process before a restart.
-    if os.name == "posix" and host == _this_host() and int(pid) != os.getpid():
-        return not _exists(int(pid))
-    if not lease_id:
-        return False
-    now = await core.store.now()
-
-    async def has_lapsed_twice(unit: Unit) -> bool:
-        """After an outage every lease has lapsed, so the first to find one extends it once."""
-        head = await _lock(unit, lease_id)
-        if head and now < (head.due or 0):
-            return False
-        if head and head.status == _DOUBTED and head.updated > last_start:
-            return True
-        _extend(unit, lease_id, head, now, status=_DOUBTED)
-        return False
-
-    return now >= _lease_end(last_start) and await core.change(has_lapsed_twice)
+def keep(holder: object, core: Core, run: Run) -> None:
+    """Renew the run's lease until `holder` is dropped or garbage-collected."""
+    if core.executor.lock:
+        return
+    loop = asyncio.get_running_loop() if core.executor.is_async else None
+    with _renewer.lock:
+        _renewer.runs[holder] = core, run, loop
+        if not _renewer.is_running:
+            threading.Thread(target=_renewer.renew_while_needed, daemon=True).start()
+            _renewer.is_running = True
 
 
-async def _lock(unit: Unit, lease_id: str) -> Head | None:
-    stream = _stream(unit.core, lease_id)
-    return (await unit.heads(stream)).get(stream)
+def drop(holder: object) -> None:
+    with _renewer.lock:
+        _renewer.runs.pop(holder, None)
 
 
-def _extend(unit: Unit, lease_id: str, head: Head | None, now: int, status: str | None) -> None:
-    before = head or Head(unit.core.tenant, _stream(unit.core, lease_id), created=now)
-    unit.stage(Write(head, replace(before, status=status, updated=now, due=_lease_end(now))))
+async def abandon(unit: Unit, draft: RunDraft) -> None:
+    """End a run whose owner is gone, and charge the calls that it had in flight."""
+    run, now = draft.state, clock.to_time(await unit.transaction.now())
+    if run.cancelling is not None:
+        await ending.end(unit, draft, e.RunCancelled(run.cancelling, now))
+    else:
+        message = f"Its process, {run.owner}, stopped before the run ended."
+        await ending.end(unit, draft, e.RunFailed(e.Failure(ABANDONED, message), now))
 
 
-def _stream(core: Core, lease_id: str) -> str:
-    return bookmarks.stream_of(core, f"eventstore.lease/{lease_id}")
+async def abandon_below(core: Core, run: Run) -> None:
+    """End the runs that its owner was at work on below it, so that its own end counts them."""
+    query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=run.id, statuses=_RUNNING)
+    for child in map(RUN.state_of, await core.store.find(query)):
+        await _abandon_tree(core, child, None)
 
 
-def _lease_end(start: int) -> int:
-    return start + round(LEASE_SECONDS * 1_000_000)
+async def _abandon_tree(core: Core, run: Run, lapsed_by: int | None) -> None:
+    async def work(unit: Unit) -> None:
+        draft = await control.lock(unit, run.id)
+        is_renewed = lapsed_by is not None and ownership.is_held(draft, lapsed_by)
+        if draft.state.status is RunStatus.RUNNING and not is_renewed:
+            await abandon(unit, draft)
 
-
-def _this_host() -> str:
-    """Containers can share a host's name, and not its process ids."""
-    with suppress(OSError):
-        return f"{socket.gethostname()}/{Path('/proc/self/ns/pid').stat().st_ino}"
-    return socket.gethostname()
-
-
-def _exists(pid: int) -> bool:
-    try:
-        os.kill(pid, 0)  # Signal 0 only asks whether the process exists.
-    except OSError as error:
-        return not isinstance(error, ProcessLookupError)
-    return True
+    if run.driver:
+        await abandon_below(core, run)
+        await core.change(work)
 
 
 async def end_abandoned(core: Core) -> None:
-    """End the tenant's recorded runs whose process died. It looks at most every few seconds."""
+    """End the tenant's recorded runs whose lease has run out. It looks only now and then."""
     times = _next_look.setdefault(core.redactor.keyring, {})
     if time.monotonic() < times.get(core.tenant, 0):
         return
     times[core.tenant] = time.monotonic() + SECONDS_BETWEEN_LOOKS
-    by_owner: dict[str, list[Head]] = {}
-    query = HeadQuery(tenant=core.tenant, kind=RUN.kind, statuses=(RunStatus.RUNNING.value,))
-    async for head in reading.scan_heads(core.store, query):
-        if RECORDED.items() <= (head.labels or {}).items():
-            by_owner.setdefault(RUN.state_of(head).owner or "", []).append(head)
-    for owner, heads in by_owner.items():
-        newest = RUN.state_of(heads[0])
-        if await is_dead(core, owner, clock.bound(newest.started_at) or 0):
-            for head in heads:
-                await _end(core, head)
+    now = await core.store.now() - round(GRACE_SECONDS * 1_000_000)
+    query = HeadQuery(tenant=core.tenant, kind=RUN.kind, statuses=_RUNNING, due_by=now)
+    for run in map(RUN.state_of, await core.store.find(query)):
+        await _abandon_tree(core, run, now)
 
 
-async def _end(core: Core, head: Head) -> None:
-    run = RUN.state_of(head)
+def _owner() -> Owner:
+    return Owner(process_name(), LEASE_SECONDS)
 
-    async def work(unit: Unit) -> None:
-        draft, now = await control.lock(unit, run.id), clock.to_time(await unit.transaction.now())
-        if draft.version != head.version:
-            return
-        last: e.RunCancelled | e.RunFailed
-        if run.cancelling is not None:
-            last = e.RunCancelled(run.cancelling, now)
-        else:
-            message = f"Its process, {run.owner}, died before the run ended."
-            last = e.RunFailed(e.Failure("abandoned", message), now)
-        # Nothing tells when it died, so a call is taken to have gone on for one lease.
-        await ending.end(unit, draft, last, until=_lease_end(head.updated))
 
-    await core.change(work)
+async def _renew(core: Core, run: Run) -> None:
+    with suppress(Exception):  # The database may be away, and the thread must outlast that.
+        await core.change(partial(ownership.renew, run=run, owner=_owner()))

@@ -1,346 +1,508 @@
-"""A framework's run as one of ours, with its calls held against budgets.
-
-The framework drives, and tells us of each step, which is one commit. The run has an owner but is
-never due, so no worker claims it.
-"""
+"""A framework's live run as one of ours. The framework drives, and each step is one commit."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from itertools import count
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from eventstore.budgets.amounts import Amount
 from eventstore.budgets.api import BudgetExceeded
-from eventstore.budgets.decisions import OutputLimits, worst_case
 from eventstore.budgets.events import Block
-from eventstore.budgets.ledger import HOLD_SECONDS, Grant, Ledger, streams
+from eventstore.budgets.ledger import Ledger, streams
 from eventstore.entities import reading
 from eventstore.entities.core import Unit
-from eventstore.errors import Conflict, Refused
+from eventstore.errors import Conflict
+from eventstore.execution.executor import Work
 from eventstore.harness.agents.channels import with_ids
 from eventstore.harness.failures import describe
-from eventstore.runs import control, metering, starting
+from eventstore.runs import control, ending, metering, spans
 from eventstore.runs import events as e
-from eventstore.runs.access import Access
-from eventstore.runs.api import new_id
-from eventstore.runs.ending import rolled_up
 from eventstore.runs.fold import RUN
-from eventstore.runs.metering import Meter, hold_id
-from eventstore.runs.pending import Pending
-from eventstore.runs.state import Run, RunDraft, RunStatus
+from eventstore.runs.pending import Answer
+from eventstore.runs.state import Run, RunDraft, RunStatus, view
 from eventstore.values import clock
-from eventstore.values.messages import Part, Reasoning, Reply, Setup, Text, ToolCall
-from eventstore.values.usage import Usage
+from eventstore.values.messages import Reply, Setup, ToolResult
 
-from ..catalog.models import look_up
 from ..catalog.prices import load_catalog
-from .leases import end_abandoned, lease_of
-from .recorder import FrameworkRecorder
-
-ONLY_MODEL_CALL = "model"
-"""The key of a model call, in a framework whose runs make one at a time."""
+from . import asking, leases, natives, opening, past
+from .asking import Asker
+from .billing import Allowance, Bill
+from .gating import GateDecision, ToolGate
+from .opening import BY_ITS_CALLER, TakenRun
+from .past import HISTORY, PastModelCall
+from .recorder import FrameworkRecorder, storable_messages
+from .tracking import (
+    Asked,
+    CallInDoubt,
+    FrameworkCall,
+    ModelTurn,
+    OutgoingRequest,
+    Question,
+    RunStopped,
+    ToolTurn,
+    Tracker,
+    Waiting,
+    caller,
+)
+from .wire import Reported
 
 T = TypeVar("T")
+Decision = Callable[[RunDraft, Asker, Ledger], T]
+"""It adds a commit's events to the asker's. It may be called again, so it does nothing else."""
 
 # A refusal is an event too, so waiters can wake each other. A hold that expires wakes nobody.
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.02, 1.0
 # How long a call waits for others' holds. Not for ever, for it may have a thread that they need.
 _HOLD_WAIT_SECONDS = 60
-_ACCESS = Access(steering=("cancel", "set_metadata"), max_depth=50)  # The framework sets limits.
 
 
-class Waiting(NamedTuple):
-    """In place of the output of a run that stopped to ask the application for something."""
-
-    questions: list[Any]
-
-    @classmethod
-    def for_tools(cls, calls: Iterable[tuple[str | None, Any]]) -> "Waiting":
-        """From the name and the arguments of each call that needs an approval or a result."""
-        return cls([{"tool": name, "arguments": arguments} for name, arguments in calls])
+def track(recorder: FrameworkRecorder, invocation: FrameworkCall) -> Tracker:
+    """The tracker of an invocation, below the calling run if that is of the same journal."""
+    if (above := caller.get()) and above.tracker.serves(recorder):
+        return above.tracker.below(invocation, above.turn, recorder)
+    return Recording(recorder, invocation)
 
 
-class _OpenToolCall(NamedTuple):
-    id: str
-    name: str
+class Recording(Tracker):
+    """Records one invocation of a framework, and holds its calls against the budgets."""
 
-
-class Recording:
-    """Records a framework run's model and tool calls, each under the framework's own key."""
+    run: Run
+    """As of its latest commit."""
+    _opened: TakenRun
+    _gate: ToolGate
 
     def __init__(
         self,
         recorder: FrameworkRecorder,
-        name: str,
-        input: Any,
-        thread_id: str | None = None,
+        invocation: FrameworkCall,
         parent: "Recording | None" = None,
+        turn: ToolTurn | None = None,
     ) -> None:
         self.recorder = recorder
-        self.core = recorder.core
-        self.id = new_id()
-        self.run: Run | None = None
-        self._parent = parent
-        self._first = e.RunStarted(
-            self.id,
-            name,
-            recorder.plain(input),
-            clock.utcnow(),
-            root_id=self.id,
-            parent_id=parent.id if parent else None,
-            thread_id=thread_id,
-            labels=recorder.labels,
-            access=_ACCESS,
-        )
-        self._setup: Setup | None = None
-        self._models: dict[Hashable, Meter] = {}
-        self._tools: dict[Hashable, _OpenToolCall] = {}
-        self._asked: dict[str, str] = {}
-        """Our ids of the tool calls that the model has asked for, by the vendor's."""
+        self._core, self._invocation = recorder.core, invocation
+        self._parent, self._turn = parent, turn
+        self._has_started = self._has_ended = False
+        self._id = ""
+        self._children: list[Recording] = []
+        self._child_ids: dict[str, Recording] = {}
+        self._models: dict[ModelTurn, Bill] = {}
+        self._tools: set[ToolTurn] = set()
+        self._setup: tuple[int, Setup] | None = None
+        """The latest that was recorded, with the number of its model call."""
+        self._repeats: list[PastModelCall] = []
+        """The model calls whose replies may not have reached the framework's state."""
+        self._awaited: list[Asked] = []
+        self._refusal: BudgetExceeded | None = None
+        """A budget has stopped the run, whatever the application made of that."""
 
-    async def start(self) -> Run:
-        """Record the run's start, once. The first call does this if nobody has."""
-        if self.run:
-            return self.run
-        recorder, core, lease = self.recorder, self.core, lease_of(self.core)
-        if self._parent:
-            await self._parent.start()
-        else:
-            await end_abandoned(core)
-        if core.executor.is_async:
+    def call(self, work: Work[T]) -> T:
+        return self.recorder.bridge.call(work)
+
+    async def acall(self, work: Work[T]) -> T:
+        return await self.recorder.bridge.acall(work)
+
+    async def whole(self, work: Work[T]) -> T:
+        return await self.recorder.bridge.whole(work)
+
+    def serves(self, recorder: FrameworkRecorder) -> bool:
+        return recorder.core.store is self._core.store and recorder.core.tenant == self._core.tenant
+
+    def below(
+        self,
+        invocation: FrameworkCall,
+        turn: ToolTurn | None,
+        recorder: FrameworkRecorder | None = None,
+    ) -> "Recording":
+        self._children.append(child := Recording(recorder or self.recorder, invocation, self, turn))
+        return child
+
+    async def start(self) -> None:
+        if self._has_started:
+            return
+        if self._core.executor.is_async:
             await load_catalog()
-        # A run below one of the same recorder shares that run's budget, and gets none of its own.
-        budget = None if self._parent and self._parent.recorder is recorder else recorder.budget
-        plan = starting.Start(self._first, budget, budgets=recorder.budgets)
+        if self._parent:
+            opened = await self._parent._open_child(self)
+        else:
+            opened = await opening.open_root(self.recorder, self._invocation)
+        if self._has_started:  # A step beside this one has done it.
+            return
+        self._opened, self.run, earlier = opened, opened.run, opened.past
+        self._gate = ToolGate(self.recorder, earlier, opened.inherited)
+        self._repeats = [
+            one
+            for one in earlier.models.values()
+            if one.kept and one.invocation in earlier.cut_short
+        ]
+        self._has_started = True
+        leases.keep(self, self._core, self.run)
+        await self._apply_rulings()
 
-        async def work(unit: Unit) -> Run:
-            draft = await starting.start(unit, plan)
-            draft.decide(e.RunTaken(1, lease.owner, at=draft.state.started_at))
-            return draft.state
-
-        try:
-            self.run = await core.change(work)
-        except Conflict:  # A step beside this one has started it.
-            self.run = (await reading.require(core, RUN, self.id)).state
-        lease.keep(self, core)
-        return self.run
-
-    async def model_starts(
-        self, key: Hashable, setup: Setup, input_tokens: int, limit: int | None, can_cap: bool
-    ) -> int | None:
-        """Hold the call against the budgets. It gives a lower `limit` on output, if one is due."""
+    async def keep_history(self, items: Sequence[Any]) -> None:
         await self.start()
-        if key in self._models:
-            await self.model_failed(key, None)
-        model = setup.model.label
-        quote = self.recorder.cost(model, Usage(input_tokens))
-        price = quote.price if quote else None
-        forecast = e.Forecast(input_tokens, max_output_tokens=limit, price=price)
-        known = look_up(setup.model.vendor, setup.model.name)
-        output = OutputLimits(limit, known.max_output_tokens if known and can_cap else None)
+        if HISTORY in self._opened.past.kept or self._opened.past.invocation > 1:
+            return
+        new, found = self._opened.history.spans(spans.keys_of(items), self.run.id, len(items))
+        await self._add(self.recorder.kept(HISTORY, [items[at] for at in new], found))
 
-        def admit(draft: RunDraft, ledger: Ledger) -> tuple[str, int | None] | Block:
-            id = f"m{draft.state.model_calls + 1}"
-            hold = hold_id(self.id, id)
-            answer: Grant | Block | None = None
-            if ledger.accounts and limit and not can_cap:  # All that it may use has to fit.
-                amount = worst_case(input_tokens, limit, price)
-                answer = ledger.reserve(hold, amount, seconds=HOLD_SECONDS, model=model)
-            elif ledger.accounts:
-                answer = ledger.reserve_call(hold, model, input_tokens, output, price)
-            if isinstance(answer, Block):
-                return answer
-            draft.add([] if setup == self._setup else [e.SetupChanged(setup)])
-            draft.decide(e.ModelRequested(id, forecast))
-            return id, answer.max_output_tokens if isinstance(answer, Grant) else None
+    # Model calls.
 
-        id, cap = await self._begin(admit)
-        if cap and can_cap:
-            forecast = replace(forecast, max_output_tokens=cap)
-        self._setup, self._models[key] = setup, Meter(id, model, forecast, time.monotonic())
-        return cap
+    async def begin_model(self, request: OutgoingRequest) -> ModelTurn:
+        await self.start()
+        keys = spans.keys_of(messages := request.messages)
+        if repeat := self._repeat_of(request, keys):
+            return ModelTurn(repeat.given)
+        bill = Bill(self.recorder.tariff(request.setup.model), request, keys)
+        replies = (at for at in reversed(range(len(keys))) if isinstance(messages[at], Reply))
+        news = next(replies, -1) + 1
+        new, found = self._opened.messages.spans(keys, self.run.id, news)
+        stored = storable_messages([messages[at] for at in new], self._core.redactor)
+        unmade = self._unmade(stored[len([at for at in new if at < news]) :])
+
+        def admit(draft: RunDraft, asker: Asker, ledger: Ledger) -> tuple[int, Allowance] | Block:
+            number = draft.state.model_calls + 1
+            id = f"m{number}"
+            if isinstance(hold := bill.reserve(ledger, metering.hold_id(draft.id, id)), Block):
+                return hold
+            asker.events += unmade
+            if self._setup != (number - 1, request.setup):
+                asker.events.append(e.SetupChanged(request.setup))
+            asker.events.append(e.MessagesSent(id, stored, tuple(found), request.place))
+            forecast = replace(bill.forecast, max_output_tokens=hold.cap or request.limit)
+            asker.events.append(e.ModelRequested(id, forecast))
+            return number, hold
+
+        number, hold = await self._begin(admit)
+        self._setup = number, request.setup
+        self._opened.messages.add((self.run.id, f"m{number}"), keys)
+        if (
+            self._refusal and self._refusal.block.model
+        ):  # The application has turned to a model that fits.
+            self._refusal = None
+        self._models[turn := bill.begin(f"m{number}", hold)] = bill
+        return turn
 
     async def model_replied(
-        self, key: Hashable, reply: Reply, usage: Usage, model: str | None = None
+        self, turn: ModelTurn, reply: Reply, original: Any, reported: Reported | None
     ) -> None:
-        """`model` is the one that answered, if it may not be the one that was held for."""
-        if not (meter := self._models.pop(key, None)):
+        if not (turn.meter and (bill := self._models.pop(turn, None))):
             return
-        id, model, guessed = meter.call_id, model or meter.model, not usage.total_tokens
-        reply = with_ids(Reply(tuple(map(self._recordable, reply.parts))), id)
-        if guessed:
-            usage = meter.estimate_whole(reply, time.monotonic(), usage)
-        cost = self.recorder.cost(model, usage)
-        self._asked |= {one.vendor_id: one.id for one in reply.tool_calls}
-        await self._report(
-            [
-                *(e.ToolCallComplete(id, c.id, c.name, c.arguments) for c in reply.tool_calls),
-                e.ModelReplied(id, reply, usage, cost, model=model, estimated=guessed),
-            ]
-        )
+        id = turn.meter.call_id
+        [stored] = storable_messages([reply], self._core.redactor)
+        assert isinstance(stored, Reply)
+        outcome, cut_off = bill.replied(turn, reply := with_ids(stored, id), reported)
+        if cut_off:
+            await self._add([outcome])
+            raise self._refuse(cut_off)
+        calls = [
+            e.ToolCallComplete(id, one.id, one.name, one.arguments) for one in reply.tool_calls
+        ]
+        await self._add([*self._kept(id, original), outcome, *calls])
 
-    def model_streams(self, key: Hashable, text: str) -> None:
-        """A piece of the reply. It is not recorded, but it counts if the call is interrupted."""
-        if meter := self._models.get(key):
-            meter.add(text, time.monotonic())
-
-    async def model_failed(self, key: Hashable, error: BaseException | None) -> None:
-        """A request that was turned away is free. Any other may have been paid for."""
-        if not (meter := self._models.pop(key, None)):
+    async def model_failed(self, turn: ModelTurn, error: BaseException | None) -> None:
+        if not (turn.meter and (bill := self._models.pop(turn, None))):
             return
-        status = getattr(error, "status_code", None)
-        reason = "The call never reported back." if error is None else describe(error)
-        if isinstance(status, int) and status >= 400:
-            failure = e.Failure("http", reason, status)
-            outcome = e.ModelFailed(meter.call_id, failure, Reply(), Usage(), None, meter.model)
-        else:
-            failure = e.Failure("interrupted", reason)
-            outcome = meter.interrupted(failure, time.monotonic(), Reply())
-        await self._report([outcome])
+        outcome, cut_off = bill.failed(turn, error)
+        can_recur = isinstance(error, Exception) and not cut_off
+        await self._add([*(self._kept(turn.meter.call_id, error) if can_recur else ()), outcome])
+        if cut_off:
+            raise self._refuse(cut_off) from error
 
-    async def tool_starts(self, key: Hashable, vendor_id: str, name: str, arguments: Any) -> None:
-        """A call that is under way starts again once it has what it waited for."""
-        await self.start()
-        if key in self._tools:
-            return await self._report([e.ToolStarted(self._tools[key].id, name, again=True)])
-        asked = self._asked.pop(vendor_id, None)
-
-        def admit(draft: RunDraft, ledger: Ledger) -> str | Block:
-            if block := ledger.charge(Amount(tool_calls=1)):
-                return block
-            id = asked or f"t{draft.state.tool_calls + 1}"
-            if not asked:  # An earlier run's model asked for it, or the application's own code.
-                draft.decide(e.ToolCallComplete("", id, name, self.recorder.text(arguments)))
-            draft.decide(e.ToolStarted(id, name))
-            return id
-
-        self._tools[key] = _OpenToolCall(await self._begin(admit), name)
+    def _repeat_of(self, request: OutgoingRequest, keys: list[bytes]) -> PastModelCall | None:
+        """The recorded call that a resumed invocation makes again, if it is one."""
+        for one in self._repeats:
+            sent = self._opened.requests.get(one.sent.call_id)
+            if (one.sent.place, one.setup.setup, sent) == (request.place, request.setup, keys):
+                self._repeats.remove(one)
+                self._opened.past.replies_again(one)
+                return one
         return None
 
-    def is_open(self, key: Hashable) -> bool:
-        """Whether this tool call has started, and not ended."""
-        return key in self._tools
+    def _unmade(self, news: Sequence[Any]) -> list[e.RunEvent]:
+        """The outcomes of the calls for which a request has results, though no tool gave one."""
+        events: list[e.RunEvent] = []
+        under_way = {turn.id for turn in list(self._tools)}
+        for one in [one for one in news if isinstance(one, ToolResult)]:
+            call = self._opened.past.by_vendor_id.get(one.call.vendor_id)
+            if not call or call.tries or call.is_settled or call.id in under_way:
+                continue
+            if one.is_error:
+                events.append(e.ToolFailed(call.id, e.Failure("error", one.text)))
+            elif call.has_started:  # Its tool left the result to the application.
+                events.append(e.ToolReturned(call.id, one.text))
+            else:
+                events.append(
+                    e.ToolIntervened(call.id, "before", "framework", "replace", value=one.text)
+                )
+        return events
 
-    async def tool_denied(self, vendor_id: str, name: str, arguments: Any, reason: str) -> None:
-        """The call is not made, so it is not charged."""
-        if vendor_id in self._tools:  # It had started, and then asked for an approval.
-            return await self.tool_failed(vendor_id, reason, "denied")
-        asked = self._asked.pop(vendor_id, None)
-        id = asked or f"denied-{vendor_id}"
-        call = [] if asked else [e.ToolCallComplete("", id, name, self.recorder.text(arguments))]
-        return await self._report([*call, e.ToolFailed(id, e.Failure("denied", reason))])
+    # Tool calls.
 
-    async def tool_returned(self, key: Hashable, result: Any) -> None:
-        if call := self._tools.pop(key, None):
-            await self._report([e.ToolReturned(call.id, self.recorder.text(result))])
+    async def begin_tool(self, vendor_id: str, name: str, arguments: Any) -> ToolTurn:
+        await self.start()
+        text = None if arguments is None else self.recorder.text(arguments)
 
-    async def tool_failed(self, key: Hashable, message: str, kind: str = "error") -> None:
-        if call := self._tools.pop(key, None):
-            await self._report(
-                [e.ToolFailed(call.id, e.Failure(kind, self.recorder.text(message)))]
+        def admit(draft: RunDraft, asker: Asker, ledger: Ledger) -> GateDecision | Block:
+            decision = self._gate.decide(asker, vendor_id, name, text)
+            doubt, pending = decision.doubt, [one.id for one in draft.state.pending]
+            if doubt and doubt.pending.id in self._opened.past.questions.keys() - pending:
+                asker.events.append(e.InputRequested(doubt.pending))  # An end has cleared it.
+            is_counted = any(
+                isinstance(one, e.ToolStarted) and one.counted for one in decision.events
             )
+            if is_counted and (block := ledger.charge(Amount(tool_calls=1))):
+                asker.events.clear()
+                return block
+            asker.events += decision.events
+            return decision
+
+        decision = await self._begin(admit)
+        self._gate.passed(decision)
+        if decision.doubt:
+            self._awaited.append(decision.doubt)
+            raise CallInDoubt(self.run.id, decision.doubt.pending)
+        turn = ToolTurn(decision.id, decision.given, self._opened.past.tools[decision.id].edit)
+        if not turn.given:
+            self._tools.add(turn)
+        return turn
+
+    async def tool_ended(
+        self, turn: ToolTurn, original: Any, shown: Any, failure: e.Failure | None = None
+    ) -> None:
+        if turn not in self._tools:
+            return
+        self._tools.discard(turn)
+        error = original if isinstance(original, BaseException) else None
+        await self._end_children(turn, error)
+        text, is_cut = self.recorder.text(shown), failure and failure.kind == "interrupted"
+        is_as_shown = not failure and type(original) is str and original == text
+        kept = [] if is_as_shown or is_cut else self._kept(turn.id, original)
+        outcome = (
+            e.ToolFailed(turn.id, replace(failure, message=self.recorder.text(failure.message)))
+            if failure
+            else e.ToolReturned(turn.id, text)
+        )
+        await self._add([*kept, outcome])
+
+    async def tool_waits(self, turn: ToolTurn, questions: Sequence[Question] = ()) -> None:
+        self._tools.discard(turn)
+        for child in [one for one in self._children if one._turn is turn]:
+            await child.end(Waiting(questions))
+
+    async def decided(self, question: Question, answer: Answer) -> None:
+        await self.start()
+
+        def decide(draft: RunDraft, asker: Asker, ledger: Ledger) -> None:
+            if not (asked := asker.ask(question)).answer:
+                given = asking.storable(self.recorder, answer)
+                asker.events.append(
+                    e.Answered(asked.pending.id, given, ledger.now, self._core.actor)
+                )
+
+        await self._commit(decide)
+        await self._apply_rulings()
+
+    async def _apply_rulings(self) -> None:
+        """No framework calls the tool of a call that was denied or answered for, so end it here."""
+        events = [
+            event
+            for call in list(self._opened.past.tools.values())
+            if call.ruling and not (call.tries and call.tries[-1].is_final)
+            for event in asking.outcome_of(self.recorder, call.id, call.ruling)
+        ]
+        await self._add(events)
+
+    # The end of an invocation.
 
     async def end(self, output: Any = None, error: BaseException | None = None) -> None:
-        """End the run, with its open calls and their holds. It does nothing before `start`."""
-        if self.run is None:
+        if self._has_ended or not self._has_started:
             return
-        for key in list(self._models):
-            await self.model_failed(key, error)
-        waits = []
-        if isinstance(output, Waiting) and error is None:
-            output = {"waiting_for": output.questions}
-            waits, self._tools = list(map(_waits, self._tools.values())), {}
-        for key in list(self._tools):
-            reason = describe(error) if error else "The run ended before this call did."
-            await self.tool_failed(key, reason, "error" if error else "interrupted")
-        output = self.recorder.plain(output)
-
-        async def finish(draft: RunDraft, ledger: Ledger) -> None:
-            if draft.state.active:
-                draft.add(waits)
-                draft.decide(_ending(draft.state, output, error, ledger.now))
-
+        self._has_ended = True
         try:
-            await self._step(finish)
+            if is_in_doubt := isinstance(error, CallInDoubt):
+                output, error = Waiting(()), None
+            for model in list(self._models):
+                await self.model_failed(model, error)
+            reason = describe(error) if error else "The run ended before this call did."
+            for turn in list(self._tools):
+                await self.tool_ended(turn, error, None, e.Failure("interrupted", reason))
+            await self._end_children(None, error)
+            if isinstance(output, Waiting) and error is None:
+                await self._pause(output, is_in_doubt)
+            else:
+                await self._finish(self.recorder.plain(output), error)
         finally:
-            lease_of(self.core).drop(self)
-        if self._parent:
-            await self._parent._report([rolled_up(self.run)])
+            leases.drop(self)
+        if (parent := self._parent) and not self.run.active:
+            await parent._add(parent._opened.past.children.rest_of(self.run))
 
-    async def _begin(self, admit: Callable[[RunDraft, Ledger], T | Block]) -> T:
+    async def _end_children(self, turn: ToolTurn | None, error: BaseException | None) -> None:
+        """Those of a tool's turn, or else all. Without an error, they may go on by themselves."""
+        for child in [one for one in self._children if error and turn in (None, one._turn)]:
+            await child.end(error=error)
+
+    async def _pause(self, waiting: Waiting, is_repeated: bool) -> None:
+        """An invocation that `is_repeated` will need again the answers that it began with."""
+        earlier = self._opened.past.awaited
+
+        def decide(draft: RunDraft, asker: Asker, ledger: Ledger) -> list[Asked]:
+            if draft.state.cancelling is not None:
+                asker.events.append(e.RunCancelled(draft.state.cancelling, ledger.now))
+                return []
+            awaited = list(self._awaited)
+            for child in [one for one in self._children if one._awaited]:
+                call_id = child._turn.id if child._turn else None
+                awaited += [asker.mirror(one, child.run, call_id) for one in child._awaited]
+            below = {one.key: one for one in (*earlier, *awaited) if one.pending.watch}
+            keys = {one.key for one in waiting.questions}
+            awaited = [
+                one for one in awaited if one.pending.kind == "uncertain" and one.key not in keys
+            ]
+            awaited += [below.get(one.key) or asker.ask(one) for one in waiting.questions]
+            awaited += [one for one in earlier if is_repeated and one.pending.kind != "uncertain"]
+            if waiting.labels:
+                asker.events.append(e.Labelled(dict(waiting.labels)))
+            asker.pause(draft.state, awaited)
+            return awaited
+
+        self._awaited = await self._commit(decide) or []
+
+    async def _finish(self, output: Any, error: BaseException | None) -> None:
+        self._awaited = []
+        # After a crash or a pause, only the record tells what is still to count.
+        is_simple = self._opened.past.invocation == 1
+
+        async def work(unit: Unit) -> Run:
+            draft = await control.lock(unit, self.run.id)
+            if self._is_ours(run := draft.state):
+                now = clock.to_time(await unit.transaction.now())
+                last = _ending(run, output, error, self._refusal, now)
+                if is_simple and not run.model_call_id:
+                    draft.decide(last)
+                else:
+                    await ending.end(unit, draft, last)
+            return view(draft)
+
+        self.run = await self._core.change(work)
+        if self.run.status is RunStatus.COMPLETED:
+            for one in self._opened.children.values():
+                if one.active and one.id not in self._child_ids:  # Its call was not made again.
+                    await control.stop_run(self._core, one.id, "Its parent has completed.", True)
+
+    # Commits.
+
+    async def _open_child(self, child: "Recording") -> TakenRun:
+        """A child's id names the call that runs it, so a resumed call finds its child again."""
+        await self.start()
+        invocation, call_id = child._invocation, child._turn.id if child._turn else "run"
+        for paused in self._children if invocation.resumption else ():
+            if paused._awaited and paused._invocation.name == invocation.name:
+                paused._awaited, child._id = [], paused.run.id
+                break
+        for number in count(1):
+            id = child._id or f"{self.run.id}.{call_id}" + f".{number}" * (number > 1)
+            earlier = self._opened.children.get(id)
+            fits = not earlier or (
+                earlier.agent == invocation.name and earlier.status is not RunStatus.COMPLETED
+            )
+            if child._id or (fits and self._child_ids.setdefault(id, child) is child):
+                break
+        if earlier or child._id:
+            run = view(await reading.require(self._core, RUN, id))
+            return await opening.resume(
+                child.recorder, invocation, await past.read(self._core, run)
+            )
+        try:
+            # A run below one of the same recorder shares that run's budget, and gets no other.
+            has_budget = child.recorder is not self.recorder
+            return await opening.start(child.recorder, invocation, id, self.run, has_budget)
+        except Conflict:  # A step beside this one has started it.
+            return opening.just_started(view(await reading.require(self._core, RUN, id)))
+
+    def _kept(self, call_id: str, value: Any) -> list[e.RunEvent]:
+        return self.recorder.kept(call_id, [natives.pack(value)])
+
+    def _refuse(self, error: BudgetExceeded) -> BudgetExceeded:
+        """Note that a budget has stopped this run, and those above it that it also covers."""
+        run: Recording | None = self
+        while run and error.block.account in run.run.accounts:
+            run._refusal, run = error, run._parent
+        return error
+
+    async def _begin(self, admit: Decision[T | Block]) -> T:
         """Commit an intent, once the budgets have room for it."""
 
-        async def work(draft: RunDraft, ledger: Ledger) -> T | Block:
-            run = draft.state
-            if run.status is not RunStatus.RUNNING or run.cancelling is not None:
-                why = run.error or run.cancelling or "It has ended."
-                raise RunStopped(f"Run {run.id!r} may make no more calls. {why}")
-            return admit(draft, ledger)
+        def decide(draft: RunDraft, asker: Asker, ledger: Ledger) -> T | Block | None:
+            is_cancelled = draft.state.cancelling is not None
+            return None if is_cancelled else admit(draft, asker, ledger)
 
-        deadline = time.monotonic() + _HOLD_WAIT_SECONDS
-        with self.core.subscribe(streams=streams((await self.start()).accounts)) as changes:
-            while isinstance(answer := await self._step(work), Block):
-                if not answer.busy or time.monotonic() > deadline:
-                    raise BudgetExceeded(answer)
-                await self.core.executor.sleep(_SHORTEST_WAIT)
-                await changes.wait(_LONGEST_WAIT)
+        answer = await self._commit(decide)
+        if isinstance(answer, Block) and answer.busy:
+            deadline = time.monotonic() + _HOLD_WAIT_SECONDS
+            with self._core.subscribe(streams=streams(self.run.accounts)) as changes:
+                while isinstance(answer := await self._commit(decide), Block) and answer.busy:
+                    if time.monotonic() > deadline:
+                        break
+                    await self._core.executor.sleep(_SHORTEST_WAIT)
+                    await changes.wait(_LONGEST_WAIT)
+        if isinstance(answer, Block):
+            raise self._refuse(BudgetExceeded(answer))
+        if answer is None:
+            run = self.run
+            why = run.error or run.cancelling or "It has ended, or another invocation has it."
+            raise RunStopped(f"Run {run.id!r} may make no more calls. {why}")
         return answer
 
-    async def _report(self, events: Sequence[e.Step]) -> None:
+    async def _add(self, events: Sequence[e.RunEvent]) -> None:
         """Commit outcomes. If the run was ended from outside, its calls were charged then."""
+        if events:
+            await self._commit(lambda draft, asker, ledger: asker.events.extend(events))
 
-        async def work(draft: RunDraft, ledger: Ledger) -> None:
-            if draft.state.active:
-                draft.add(events)
-                for event in events:
-                    if isinstance(event, e.ModelReplied | e.ModelFailed):
-                        await metering.charge(ledger, self.id, event)
+    async def _commit(self, decide: Decision[T]) -> T | None:
+        """It is None if the run is no longer ours."""
+        accounts, earlier = self.run.accounts, self._opened.past
 
-        await self._step(work)
+        async def work(unit: Unit) -> tuple[Run, T | None, list[e.RunEvent]]:
+            heads = await unit.heads(self.run.stream, *streams(accounts))
+            draft = control.existing(unit, self.run.id, heads)
+            if not self._is_ours(draft.state):
+                return view(draft), None, []
+            ledger = await Ledger.on(unit, accounts, heads, draft.id)
+            asker = Asker(self.recorder, earlier, draft.version, ledger.now)
+            result = decide(draft, asker, ledger)
+            draft.add(asker.events)
+            for event in asker.events:
+                if isinstance(event, e.ModelReplied | e.ModelFailed):
+                    await metering.charge(ledger, draft.id, event)
+            return view(draft), result, asker.events
 
-    async def _step(self, decide: Callable[[RunDraft, Ledger], Awaitable[T]]) -> T:
-        accounts = (await self.start()).accounts
-
-        async def work(unit: Unit) -> tuple[T, Run]:
-            heads = await unit.heads(RUN.stream(self.id), *streams(accounts))
-            draft = control.existing(unit, self.id, heads)
-            ledger = await Ledger.on(unit, accounts, heads, self.id)
-            return await decide(draft, ledger), draft.state
-
-        result, self.run = await self.core.change(work)
+        self.run, result, events = await self._core.change(work)
+        for event in events:
+            earlier.add(event)
         return result
 
-    def _recordable(self, part: Part) -> Part:
-        if isinstance(part, ToolCall):
-            return replace(part, arguments=self.recorder.text(part.arguments))
-        if isinstance(part, Text | Reasoning):
-            return replace(part, text=self.recorder.text(part.text))
-        return part
+    def _is_ours(self, run: Run) -> bool:
+        return run.status is RunStatus.RUNNING and run.fence == self._opened.run.fence
 
 
-def _waits(call: _OpenToolCall) -> e.InputRequested:
-    reason = "The call waits for the application, and goes on in the run that resumes this one."
-    return e.InputRequested(
-        Pending(
-            f"{call.id}:interrupt", "interrupt", reason, call.id, call.name, asked_at=clock.utcnow()
-        )
-    )
-
-
-class RunStopped(Refused):
-    """The run was cancelled, killed or erased from outside, so it may make no more calls."""
-
-
-def _ending(run: Run, output: Any, error: BaseException | None, now: datetime) -> e.RunEvent:
-    if error is None:
+def _ending(
+    run: Run,
+    output: Any,
+    error: BaseException | None,
+    refusal: BudgetExceeded | None,
+    now: datetime,
+) -> ending.Ending:
+    if error is None and refusal is None:
         return e.RunCompleted(output, now)
     if run.cancelling is not None:
         return e.RunCancelled(run.cancelling, now)
     if isinstance(error, asyncio.CancelledError | KeyboardInterrupt | GeneratorExit):
-        return e.RunCancelled("Its caller stopped it.", now)
-    if isinstance(error, BudgetExceeded):
-        return e.RunFailed(e.Failure("budget", str(error)), now)
+        return e.RunCancelled(BY_ITS_CALLER, now)
+    if refusal or isinstance(error, BudgetExceeded):
+        return e.RunFailed(e.Failure("budget", str(refusal or error)), now)
+    assert error
     return e.RunFailed(e.Failure("error", describe(error)), now)

@@ -122,7 +122,7 @@ class Anthropic(HttpModel):
         return _AnthropicWriter(self, setup)
 
     def new_reader(self) -> ResponseReader:
-        return _AnthropicReader()
+        return AnthropicReader()
 
 
 class _AnthropicWriter(RequestWriter):
@@ -300,7 +300,7 @@ def _block(part: Part) -> Object | None:
     return None if extra.get("type") == CONTAINER else extra or None
 
 
-class _AnthropicReader(ResponseReader):
+class AnthropicReader(ResponseReader):
     def __init__(self) -> None:
         super().__init__()
         self._open: dict[int, PartDraft] = {}

@@ -96,7 +96,7 @@ class OpenAIChat(HttpModel):
         return _ChatWriter(self, setup)
 
     def new_reader(self) -> ResponseReader:
-        return _ChatReader()
+        return ChatReader()
 
 
 class _ChatWriter(RequestWriter):
@@ -220,7 +220,7 @@ def _signatures_in(source: Object) -> Object:
     return {key: source[key] for key in _SIGNATURES if source.get(key)}
 
 
-class _ChatReader(ResponseReader):
+class ChatReader(ResponseReader):
     """A whole message is read like one large delta."""
 
     def __init__(self) -> None:

@@ -4,9 +4,6 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from decimal import localcontext
-from functools import partial
-from typing import Any
 
 import anyio
 import httpx
@@ -15,21 +12,21 @@ from eventstore.harness.failures import describe
 from eventstore.harness.models.model import Channels, Completion, ModelError, Quote
 from eventstore.limits import check_count
 from eventstore.values.messages import Message, Reply
-from eventstore.values.usage import EXACT, Cost, Price, Usage
+from eventstore.values.usage import Cost, Usage
 
-from ..catalog.prices import list_price
+from ..catalog.prices import load_catalog
 from . import limits, retries
 from .documents import parse
 from .endings import HALVINGS, error_in, is_about_the_cap
 from .endpoint import Endpoint
 from .limits import Malformed
 from .options import ModelOptions
-from .reader import PRICE_TERMS, Charge, ResponseReader
+from .reader import ResponseReader
 from .sse import EventParser
+from .tariffs import LABEL_LENGTH, Tariff, total
 from .writer import RequestWriter
 
 ERROR_LENGTH = 2000
-LABEL_LENGTH = 200
 DRAIN_SECONDS = 0.25
 
 CONNECTION_ERRORS = (httpx.RequestError, ssl.SSLError)
@@ -74,12 +71,9 @@ class HttpConversation:
 
     async def quote(self, input_tokens: int) -> Quote:
         settings, self._input_tokens = self.model.info.settings, input_tokens
-        price = self.model.price or await self._list_price(
-            self.model.info.name,
-            Usage(input_tokens),
-            terms={name: str(settings[name]) for name in PRICE_TERMS if settings.get(name)},
-            hour_cache=self.model.hour_cache,
-        )
+        if self.model.price is None:
+            await load_catalog()
+        price = self._tariff.quote(input_tokens, settings, self.model.hour_cache)
         return Quote(
             price, self.writer.output_limit, self.model.uncapped_tokens, self.model.longest_reply
         )
@@ -102,7 +96,7 @@ class HttpConversation:
         usage, cost = reader.usage, await self._cost(reader)
         for one in attempt.earlier if usage.total_tokens or error else ():
             more = await self._cost(one)
-            usage, cost = usage + one.usage, _total([cost, more]) if usage.total_tokens else more
+            usage, cost = usage + one.usage, total([cost, more]) if usage.total_tokens else more
         if attempt.timed_out and not usage.total_tokens:
             usage = Usage(self._input_tokens)  # The vendor has the request, and may bill it.
         completion = Completion(reply, usage, cost, reader.continues)
@@ -193,36 +187,15 @@ class HttpConversation:
             reader.take_body(await read_text(response))
 
     async def _cost(self, reader: ResponseReader) -> Cost | None:
-        usage = reader.usage
-        if self.model.price is not None and usage.total_tokens:
-            return Cost(self.model.price.of(usage), "override", self.model.price)
-        if reader.reported_usd is not None:
-            return Cost(reader.reported_usd, "provider")
-        if not usage.total_tokens:
-            return None  # The server reported no usage, which does not make the call free.
-        return _total([await self._listed(charge, reader) for charge in reader.charges()])
+        if self.model.price is None:
+            await load_catalog()
+        return self._tariff.cost(reader)
 
-    async def _listed(self, charge: Charge, reader: ResponseReader) -> Cost | None:
-        usage, hour_writes, other = charge
-        # The model that was asked for may be an alias, so the one that answered comes first.
-        for model in filter(None, [other] if other else [reader.model, self.model.info.name]):
-            rates = partial(self._list_price, model[:LABEL_LENGTH], usage, terms=reader.terms)
-            price = await rates(hour_cache=hour_writes > 0)
-            if price is None:
-                continue
-            brief_writes = usage.cache_write_tokens - hour_writes
-            if not (hour_writes and brief_writes > 0 and (brief := await rates())):
-                return Cost(price.of(usage), "catalog", price)
-            these = Usage(brief_writes, cache_write_tokens=brief_writes)
-            with localcontext(EXACT):  # Writes that are kept for minutes pay their own rate.
-                return Cost(price.of(usage) - price.of(these) + brief.of(these), "catalog")
-        return None
-
-    async def _list_price(self, model: str, usage: Usage, **options: Any) -> Price | None:
-        # A local server may be a proxy to the vendor, but open weights are run on the spot.
-        if self.model.local and model.lower().startswith("gpt-oss"):
-            return None
-        return await list_price(self.model.info.vendor, model, usage, **options)
+    @property
+    def _tariff(self) -> Tariff:
+        return Tariff(
+            self.model.info.vendor, self.model.info.name, self.model.price, self.model.local
+        )
 
     def _metadata(self, attempt: _Attempt) -> dict[str, str]:
         headers = httpx.Headers() if attempt.response is None else attempt.response.headers
@@ -237,17 +210,6 @@ class HttpConversation:
     def _public(self, text: str, length: int) -> str:
         # Hide first: a cut through a secret would leave its start in the clear.
         return self.endpoint.hide_secrets(text)[:length]
-
-
-def _total(costs: list[Cost | None]) -> Cost | None:
-    """None if any of them is unknown."""
-    known = [cost for cost in costs if cost]
-    if len(known) < len(costs):
-        return None
-    first = known[0]
-    price = first.price if all(cost.price == first.price for cost in known) else None
-    with localcontext(EXACT):
-        return Cost(sum((cost.usd for cost in known[1:]), first.usd), first.source, price)
 
 
 def _chunks(response: httpx.Response) -> AsyncIterator[bytes]:

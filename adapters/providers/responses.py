@@ -78,7 +78,7 @@ class OpenAIResponses(HttpModel):
         return _ResponsesWriter(self, setup)
 
     def new_reader(self) -> ResponseReader:
-        return _ResponsesReader()
+        return ResponsesReader()
 
 
 class _ResponsesWriter(RequestWriter):
@@ -159,7 +159,7 @@ def _item(text: str, outline: Object) -> Object:
     return item
 
 
-class _ResponsesReader(ResponseReader):
+class ResponsesReader(ResponseReader):
     """Deltas feed the channels. What is kept is each item as it stands when it is done."""
 
     def __init__(self) -> None:

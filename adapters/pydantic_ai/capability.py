@@ -1,41 +1,56 @@
-"""The capability that tells a recording of Pydantic AI's model and tool calls."""
+"""The capability that records each run of a Pydantic AI agent."""
 
 import copy
-import dataclasses
-from contextvars import ContextVar
+from collections.abc import Sequence
 from typing import Any, Self, Unpack
 
-from pydantic_ai import AgentRunResult, DeferredToolRequests, RunContext, ToolDefinition
+from pydantic_ai import (
+    AgentRunResult,
+    DeferredToolRequests,
+    DeferredToolResults,
+    RunContext,
+    ToolApproved,
+    ToolDefinition,
+    ToolDenied,
+    UserPromptNode,
+)
 from pydantic_ai.capabilities import (
     AbstractCapability,
     CapabilityOrdering,
     WrapRunHandler,
     WrapToolExecuteHandler,
 )
-from pydantic_ai.exceptions import ApprovalRequired, CallDeferred
+from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ModelRetry, ToolFailed
 from pydantic_ai.messages import (
+    ModelMessage,
+    ModelMessagesTypeAdapter,
     ModelResponse,
-    RetryPromptPart,
     ToolCallPart,
-    ToolReturnPart,
+    ToolReturn,
 )
-from pydantic_ai.models import Model, ModelRequestContext
-from pydantic_ai.models.fallback import FallbackModel
+from pydantic_ai.models import Model
 
-from eventstore.harness.failures import describe
+from eventstore.harness.failures import describe, is_failure
 from eventstore.journal import AnyJournal
-from eventstore.values.messages import ModelInfo, Reply, Setup, ToolSchema
-from eventstore.values.usage import Usage
+from eventstore.runs.events import Failure
+from eventstore.runs.pending import Answer, Approve, Deny, Result
 
-from ..frameworks import describing
-from ..frameworks.bridge import Bridge
+from ..frameworks import asking
 from ..frameworks.recorder import FrameworkRecorder, RecordedTwice, RecordingOptions
-from ..frameworks.recording import ONLY_MODEL_CALL, Recording, Waiting
-from .messages import part_of, usage_of
+from ..frameworks.recording import track
+from ..frameworks.tracking import (
+    Asked,
+    CallInDoubt,
+    FrameworkCall,
+    Resumption,
+    Tracker,
+    Waiting,
+    calling_from,
+)
+from .messages import arguments_of
+from .requests import approval_of, tracked
 
 Context = RunContext[Any]
-
-_caller = ContextVar[Recording | None]("the run whose tool this is", default=None)
 
 
 class JournalCapability(AbstractCapability[Any]):
@@ -44,13 +59,23 @@ class JournalCapability(AbstractCapability[Any]):
     The conversation's id is the journal's thread id.
     """
 
-    _recording: Recording
-    _denied: set[str]
+    _tracker: Tracker | None = None
+    """A run's own copy has one, unless another capability has the run in a replay."""
+    _results: DeferredToolResults | None = None
 
     def __init__(self, journal: AnyJournal, **options: Unpack[RecordingOptions]) -> None:
         super().__init__()
         self._recorder = FrameworkRecorder(journal, "pydantic-ai", options)
-        self._bridge = Bridge(journal.core.executor)
+
+    async def results(self, run_id: str) -> DeferredToolResults:
+        """What resumes a paused run with the answers given through `runs.answer`."""
+        return results_of(
+            await self._recorder.bridge.acall(asking.answered(self._recorder, run_id))
+        )
+
+    def results_sync(self, run_id: str) -> DeferredToolResults:
+        """`results`, for code with no event loop."""
+        return results_of(self._recorder.bridge.call(asking.answered(self._recorder, run_id)))
 
     @classmethod
     def get_serialization_name(cls) -> None:
@@ -60,68 +85,39 @@ class JournalCapability(AbstractCapability[Any]):
         return CapabilityOrdering(position="innermost")  # To see each call as it is really made.
 
     async def for_run(self, ctx: Context) -> Self:
-        core, parent = self._recorder.core, _caller.get()
-        if parent and (parent.core.store is not core.store or parent.core.tenant != core.tenant):
-            parent = None
-        name = (ctx.agent and ctx.agent.name) or "agent"
-        own = copy.copy(self)
-        own._recording = Recording(self._recorder, name, ctx.prompt, ctx.conversation_id, parent)
-        own._bridge = Bridge(core.executor)
-        own._denied = set()
-        return own
+        return copy.copy(self)
 
     async def wrap_run(self, ctx: Context, *, handler: WrapRunHandler) -> AgentRunResult[Any]:
-        if self._recorder.claim(ctx.run_id, self) is not self:
+        if (first := self._recorder.claim(ctx.run_id, self)) is not self:
+            assert first._tracker
+            if first._tracker.is_replay:
+                return await handler()
+            await first._tracker.whole(first._tracker.start())
             raise RecordedTwice
+        tracker = self._tracker = track(self._recorder, self._invocation(ctx))
         try:
-            await self._bridge.whole(self._recording.start())
-            result = await handler()
+            with calling_from(tracker):
+                result = await handler()
         except BaseException as error:
-            await self._bridge.whole(self._recording.end(error=error))
+            await tracker.whole(tracker.end(error=error))
             raise
         finally:
             self._recorder.let_go(ctx.run_id)
-        await self._bridge.whole(self._recording.end(_output(result.output)))
+        await tracker.whole(tracker.end(_output(result.output)))
         return result
 
-    async def prepare_model_request(
-        self, ctx: Context, request_context: ModelRequestContext
-    ) -> ModelRequestContext:
-        setup = _setup(request_context, max(_members(request_context.model), key=self._price_of))
-        settings = request_context.model_settings or {}
-        parts = [part for message in request_context.messages for part in message.parts]
-        await self._record_answers(request_context)
-        said = [getattr(part, "content", None) or getattr(part, "args", "") for part in parts]
-        schemas = [(tool.description, tool.parameters) for tool in setup.tools]
-        tokens = describing.tokens(setup.instructions, said, schemas)
-        limit = settings.get("max_tokens")
-        work = self._recording.model_starts(ONLY_MODEL_CALL, setup, tokens, limit, can_cap=True)
-        if cap := await self._bridge.acall(work):
-            return dataclasses.replace(
-                request_context, model_settings=settings | {"max_tokens": cap}
-            )
-        return request_context
+    async def before_node_run(self, ctx: Context, *, node: Any) -> Any:
+        """The run starts here, for only its first node has the answers that it is resumed with."""
+        if (tracker := self._tracker) and isinstance(node, UserPromptNode):
+            self._results = node.deferred_tool_results
+            await tracker.whole(tracker.start())
+            if ctx.messages:
+                history = ModelMessagesTypeAdapter.dump_python(ctx.messages, mode="json")
+                await tracker.whole(tracker.keep_history(history))
+        return node
 
-    async def after_model_request(
-        self, ctx: Context, *, request_context: ModelRequestContext, response: ModelResponse
-    ) -> ModelResponse:
-        reply, usage = Reply(tuple(map(part_of, response.parts))), usage_of(response.usage)
-        answered = [
-            one.label
-            for one in _members(request_context.model)
-            if (response.model_name or "").startswith(one.name)  # A vendor may add a date.
-        ]
-        model = max(answered, key=len, default=None)
-        await self._bridge.whole(
-            self._recording.model_replied(ONLY_MODEL_CALL, reply, usage, model)
-        )
-        return response
-
-    async def on_model_request_error(
-        self, ctx: Context, *, request_context: ModelRequestContext, error: Exception
-    ) -> ModelResponse:
-        await self._bridge.whole(self._recording.model_failed(ONLY_MODEL_CALL, error))
-        raise error
+    def get_wrapper_model(self, model: Model) -> Model | None:
+        return tracked(model, self._tracker) if self._tracker else None
 
     async def wrap_tool_execute(
         self,
@@ -132,74 +128,94 @@ class JournalCapability(AbstractCapability[Any]):
         args: dict[str, Any],
         handler: WrapToolExecuteHandler,
     ) -> Any:
-        recording, do, id = self._recording, self._bridge.whole, call.tool_call_id
-        await self._bridge.acall(recording.tool_starts(id, id, call.tool_name, args))
-        token = _caller.set(recording)
+        if not (tracker := self._tracker):
+            return await handler(args)
+        if ctx.tool_call_approved:  # By a handler, unless it is on record already.
+            await tracker.whole(tracker.decided(approval_of(call), Approve()))
+        turn = await tracker.acall(
+            tracker.begin_tool(call.tool_call_id, call.tool_name, arguments_of(call))
+        )
+        if turn.given:
+            return ToolDenied(turn.given.value) if turn.given.is_denial else turn.given.get()
         try:
-            result = await handler(args)
-        except (ApprovalRequired, CallDeferred):
-            raise  # The call stays open, until it is answered or the run ends to wait for that.
-        except Exception as error:
-            await do(recording.tool_failed(id, describe(error)))
+            with calling_from(tracker, turn):
+                result = await handler(args)
+        except (ApprovalRequired, CallDeferred, CallInDoubt):
+            await tracker.whole(tracker.tool_waits(turn))
             raise
-        finally:
-            _caller.reset(token)
-        await do(recording.tool_returned(id, result))
+        except BaseException as error:
+            failure = Failure("error" if is_failure(error) else "interrupted", describe(error))
+            await tracker.whole(tracker.tool_ended(turn, error, None, failure))
+            raise
+        shown = result.return_value if isinstance(result, ToolReturn) else result
+        await tracker.whole(tracker.tool_ended(turn, result, shown))
         return result
 
-    async def _record_answers(self, request: ModelRequestContext) -> None:
-        """No tool hook hears of a denial or a deferred call's result. The request has them."""
-        calls: dict[str, ToolCallPart] = {}
-        answers: list[ToolReturnPart | RetryPromptPart] = []
-        for message in request.messages:
-            if isinstance(message, ModelResponse):
-                calls, answers = {one.tool_call_id: one for one in message.tool_calls}, []
-            else:
-                answers += [
-                    p for p in message.parts if isinstance(p, ToolReturnPart | RetryPromptPart)
-                ]
-        recording, do = self._recording, self._bridge.whole
-        for one in answers:
-            id, outcome = one.tool_call_id, getattr(one, "outcome", "failed")
-            if id not in calls or id in self._denied:
-                continue
-            if outcome == "denied":
-                self._denied.add(id)
-                call, why = calls[id], describing.text(one.content)
-                await do(recording.tool_denied(id, call.tool_name, call.args or {}, why))
-            elif recording.is_open(id) and outcome == "success":
-                await do(recording.tool_returned(id, one.content))
-            elif recording.is_open(id):
-                await do(recording.tool_failed(id, describing.text(one.content)))
+    def _invocation(self, ctx: Context) -> FrameworkCall:
+        name, ids = (ctx.agent and ctx.agent.name) or "agent", _open_calls(ctx.messages)
+        resumption = Resumption(self._answers, ids, extra=ctx.prompt) if ids else None
+        original = None if ids else {"prompt": ctx.prompt}
+        return FrameworkCall(name, ctx.prompt, ctx.conversation_id, original, resumption)
 
-    def _price_of(self, model: ModelInfo) -> float:
-        """A call is held at the price of the most expensive model that may answer it."""
-        cost = self._recorder.cost(model.label, Usage(1000, output_tokens=1000))
-        return float(cost.usd if cost else "inf")
+    def _answers(self, awaited: Sequence[Asked]) -> dict[str, Answer]:
+        results, known = (
+            self._results or DeferredToolResults(),
+            {one.key: one.answer for one in awaited},
+        )
+        answers = {id: _of_result(value) for id, value in results.calls.items()}
+        for id, given in results.approvals.items():
+            if given is False or isinstance(given, ToolDenied):
+                answers[id] = Deny(given.message if given else "")
+            else:  # A result in the call's place goes as an approval, and is applied at the call.
+                edit = given.override_args if isinstance(given, ToolApproved) else None
+                answers[id] = (
+                    result
+                    if isinstance(result := known.get(id), Result)
+                    else Approve(arguments=edit)
+                )
+        return answers
 
 
-def _members(model: Model) -> list[ModelInfo]:
-    if isinstance(model, FallbackModel):
-        return [one for member in model.models for one in _members(member)]
-    return [ModelInfo(model.system, model.model_name)]
+def results_of(answered: Sequence[Asked]) -> DeferredToolResults:
+    results = DeferredToolResults()
+    for one in answered:
+        match one.pending.kind, one.answer:
+            case "approval", Deny(why):
+                results.approvals[one.key] = ToolDenied(why) if why else False
+            case "approval", answer:
+                results.approvals[one.key] = ToolApproved(
+                    override_args=getattr(answer, "arguments", None)
+                )
+            case "interrupt", Deny(why):
+                results.calls[one.key] = ToolFailed(why or asking.DENIED)
+            case "interrupt", answer:
+                results.calls[one.key] = answer.value if isinstance(answer, Result) else True
+    return results
+
+
+def _of_result(value: Any) -> Answer:
+    if isinstance(value, ModelRetry | ToolFailed):
+        return Deny(value.message)
+    return Result(value.return_value if isinstance(value, ToolReturn) else value)
+
+
+def _open_calls(messages: Sequence[ModelMessage]) -> list[str]:
+    """The ids of the last reply's calls that have no result."""
+    answered: set[str] = set()
+    for message in reversed(messages):
+        if isinstance(message, ModelResponse):
+            return [
+                one.tool_call_id for one in message.tool_calls if one.tool_call_id not in answered
+            ]
+        answered.update(getattr(part, "tool_call_id", "") for part in message.parts)
+    return []
 
 
 def _output(output: Any) -> Any:
     if not isinstance(output, DeferredToolRequests):
         return output
-    calls = [*output.approvals, *output.calls]
-    return Waiting.for_tools((one.tool_name, one.args) for one in calls)
-
-
-def _setup(request: ModelRequestContext, model: ModelInfo) -> Setup:
-    parameters = request.model_request_parameters
-    return Setup(
-        model,
-        "\n\n".join(part.content for part in parameters.instruction_parts or ()),
-        tuple(
-            ToolSchema(
-                one.name, one.description or "", describing.plain(one.parameters_json_schema)
-            )
-            for one in (*parameters.function_tools, *parameters.output_tools)
-        ),
-    )
+    outside = [
+        approval_of(one)._replace(kind="interrupt", reason=f"{one.tool_name} waits for its result.")
+        for one in output.calls
+    ]
+    return Waiting([*map(approval_of, output.approvals), *outside])

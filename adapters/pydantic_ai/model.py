@@ -31,7 +31,7 @@ from eventstore.values.usage import Cost, Price, Usage
 
 from ..catalog.models import look_up
 from ..catalog.prices import list_price
-from ..providers.conversation import ERROR_LENGTH, LABEL_LENGTH
+from ..providers.conversation import ERROR_LENGTH
 from ..providers.endings import (
     HALVINGS,
     check_ending,
@@ -41,6 +41,7 @@ from ..providers.endings import (
 )
 from ..providers.endpoint import HIDDEN, is_local, public_settings
 from ..providers.schemas import STRICTEST, narrowed, sendable
+from ..providers.tariffs import LABEL_LENGTH
 from .messages import arguments_of, history, reply_of, usage_of
 from .sharing import Models, Source
 

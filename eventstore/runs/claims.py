@@ -57,7 +57,7 @@ async def claim(
                 report(error)
                 continue
             run, owner = draft.state, owner_for(draft.state)
-            if owner is None:
+            if owner is None or run.driver:
                 foreign += 1
             elif run.status is RunStatus.RUNNING and hold_of(draft) in held:
                 draft.due = owner.until(now)

@@ -39,6 +39,15 @@ async def lock(unit: Unit, run_id: str) -> RunDraft:
     return existing(unit, run_id, await unit.heads(RUN.stream(run_id)))
 
 
+def require_ours(run: Run, purpose: str) -> None:
+    """Raise if another framework drives the run, for then only that can go on with it."""
+    if run.is_driven:
+        raise Refused(
+            f"Run {run.id!r} records another framework's work, and cannot be {purpose} here. "
+            "Go on with it in that framework."
+        )
+
+
 async def answer(core: Core, run_id: str, pending_id: str, given: Answer) -> RunDraft:
     """Answer the run that asked, and wake the parents that wait for it."""
     if not isinstance(given, Answer):

@@ -16,6 +16,7 @@ from ..errors import ContentDropped
 from ..records import Record
 from ..scanner.scanning import has_placeholder
 from ..values.codec import dumps
+from ..values.messages import Prompt
 from ..values.usage import add_costs
 from . import events as e
 from . import graph_events as g
@@ -128,6 +129,9 @@ class _StepList:
             case e.SetupChanged(setup):
                 shown = setup.model.label, setup.model.settings, setup.instructions, *setup.tools
                 self._open(record, "setup", "", _text(*shown))
+            case e.MessagesSent(_, new):  # Replies and results are steps already.
+                for one in [one for one in new if isinstance(one, Prompt)]:
+                    self._open(record, "context", "", _text(one.text, *one.images, *one.files))
             case e.ModelRequested(id):
                 self._open(record, "model", "", "", id)
             case e.ModelReplied(id, reply):

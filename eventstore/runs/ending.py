@@ -15,6 +15,7 @@ from . import metering
 from .fold import RUN, with_notices
 from .state import Run, RunDraft, RunStatus
 
+Ending = e.RunCompleted | e.RunFailed | e.RunCancelled
 _Owed = list[tuple[Run, e.ModelFailed]]
 
 
@@ -22,9 +23,7 @@ def reason_below(run: Run) -> str:
     return f"Run {run.id!r}, above it, was stopped."
 
 
-async def end(
-    unit: Unit, draft: RunDraft, ending: e.RunCancelled | e.RunFailed, until: int | None = None
-) -> None:
+async def end(unit: Unit, draft: RunDraft, ending: Ending, until: int | None = None) -> None:
     """End the run, and the sub-agents that cannot outlive it, in one commit.
 
     Calls in flight are charged an estimate, up to the time `until` at the latest.
@@ -75,7 +74,7 @@ async def _interrupt(unit: Unit, draft: RunDraft, why: str, until: int | None, o
 async def _end(
     unit: Unit,
     draft: RunDraft,
-    ending: e.RunCancelled | e.RunFailed,
+    ending: Ending,
     until: int | None,
     owed: _Owed,
 ) -> None:

@@ -8,10 +8,11 @@ from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
 from ..events import Event
+from ..shelves import SENSITIVE_ITEMS
 from ..values.codec import Value
 from ..values.failure import Failure as Failure
 from ..values.files import File
-from ..values.messages import Image, ModelInfo, Reply, Setup
+from ..values.messages import Image, Message, ModelInfo, Reply, Setup
 from ..values.usage import Cost, Price, Usage
 from .access import Access, SteerCommand
 from .pending import Answer, Pending
@@ -76,6 +77,8 @@ class RunStarted(
     files: tuple[File, ...] = ()
     not_before: datetime | None = None
     priority: int = 0
+    driver: str = ""
+    """The other framework that drives it, if one does. No worker takes such a run."""
 
 
 class RunTaken(RunEvent, tag="run.taken"):
@@ -100,6 +103,8 @@ class InputRequested(
     sensitive={"pending.arguments": "tool_arguments", "pending.payload": "tool_results"},
 ):
     pending: Pending
+    key: str = ""
+    """What another framework calls the question."""
 
     @property
     def line(self) -> str:
@@ -110,6 +115,8 @@ class RunPaused(RunEvent, tag="run.paused"):
     at: datetime
     misfit: str | None = None
     """A digest of the owner's code, if the run pauses because that does not fit its record."""
+    awaits: tuple[str, ...] = ()
+    """The ids of the questions whose answers another framework needs to go on."""
 
 
 class Answered(
@@ -377,6 +384,8 @@ class ToolCallComplete(Step, tag="tool.call_complete", sensitive={"arguments": "
     tool_call_id: str
     name: str
     arguments: str
+    vendor_id: str = ""
+    """Only if another framework makes a call that no reply of this run has."""
 
 
 def _in_reply(field: str) -> dict[str, str]:
@@ -387,6 +396,51 @@ def _in_reply(field: str) -> dict[str, str]:
         f"{field}.parts:tool_call.arguments": "tool_arguments",
         f"{field}.parts.extra": "provider_payloads",
     }
+
+
+class ListSpan(Value, frozen=True):
+    """Items of a list that an earlier list has too, and that are not stored again."""
+
+    at: int
+    count: int
+    run_id: str
+    call_id: str
+    start: int
+    """Where they begin in the list of that call. `at` is where they begin in this one."""
+
+
+class MessagesSent(
+    Step,
+    tag="model.messages",
+    sensitive={
+        **{f"new:prompt.{path}": "prompts" for path in ("text", "images.data", "images.url")},
+        **{f"new:prompt.{path}": name for path, name in _in_files("prompts").items()},
+        **_in_reply("new:reply"),
+        "new:tool_result.text": "tool_results",
+        **{f"new:tool_result.{path}": name for path, name in _in_files("tool_results").items()},
+    },
+):
+    """The messages of a request that another framework built: `new`, with `spans` among them."""
+
+    call_id: str
+    new: tuple[Message, ...] = ()
+    spans: tuple[ListSpan, ...] = ()
+    place: str = ""
+    """Where in the framework's program the call is made, such as a task of a node."""
+
+
+class ValuesKept(Step, tag="run.values_kept", sensitive=SENSITIVE_ITEMS):
+    """An input, a reply or a result in another framework's own types, for giving back to it."""
+
+    call_id: str
+    items: dict[str, list[Any]]
+    """It has one key: the redaction category that they are stored under."""
+    spans: tuple[ListSpan, ...] = ()
+
+    @property
+    def new(self) -> list[Any]:
+        """The values that no span stands for."""
+        return next(iter(self.items.values()))
 
 
 class ModelReplied(Step, tag="model.replied", sensitive=_in_reply("reply")):

@@ -79,7 +79,10 @@ def evolve(run: Run, event: e.RunEvent) -> Run:
     if isinstance(event, _AT_ANY_TIME):
         return replace(run, **_changes(run, event))
     status = TRANSITIONS.after(run.status if run.id else None, event, run.id)
-    return replace(run, status=status, **_changes(run, event))
+    after = replace(run, status=status, **_changes(run, event))
+    # No worker will pause another framework's run again, so it waits for its last answer.
+    still_waits = run.driver and run.status is PAUSED and status is QUEUED and after.pending
+    return replace(after, status=PAUSED) if still_waits else after
 
 
 def _changes(run: Run, event: e.RunEvent) -> dict[str, Any]:
@@ -281,6 +284,7 @@ def summarise(run: Run) -> Summary:
     labels = run.labels | {one.stream: WAITS for one in watches if one.wakes_on}
     if run.misfits and run.status is PAUSED and not run.attached:
         labels |= MISFIT
+    is_for_no_worker = run.status is not RUNNING if run.driver else run.attached and run.active
     return Summary(
         name=run.agent,
         status=run.status,
@@ -289,7 +293,7 @@ def summarise(run: Run) -> Summary:
         root_id=run.root_id,
         thread_id=run.thread_id,
         labels=with_priority(labels, run.priority) if run.active else labels,
-        due=None if run.attached and run.active else clock.bound(run.due),
+        due=None if is_for_no_worker else clock.bound(run.due),
     )
 
 

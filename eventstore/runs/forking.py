@@ -17,9 +17,9 @@ from ..errors import InvalidValue
 from ..limits import COMMIT_EVENTS, check_count
 from ..records import to_records
 from ..values.usage import UNBILLED, Usage
+from . import control, starting
 from . import events as e
 from . import graph_events as g
-from . import starting
 from .fold import RUN
 from .history import history
 from .pending import Pending
@@ -32,6 +32,7 @@ async def fork(core: Core, run_id: str, new_id: str, turn: int | None, at: int |
     if (turn is None) == (at is None):
         raise InvalidValue("Say where to fork: after a `turn`, or `at` a version of the run.")
     source = await reading.require(core, RUN, run_id, at)
+    control.require_ours(source.state, "forked")
     first, *rest = await _copied_events(core, source, turn)
     assert isinstance(first, e.RunStarted)
     plan = await _plan(core, source.state, first, new_id)

@@ -1,7 +1,8 @@
 """What a model was sent, from the record alone.
 
 The agent loop builds each request from a `Transcript` of the earlier runs and its own events. The
-same fold, stopped at the call, gives the same request.
+same fold, stopped at the call, gives the same request. Another framework builds its own, and its
+runs have the messages of each.
 """
 
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ..entities import reading
 from ..entities.core import Core
@@ -16,8 +18,8 @@ from ..entities.trimming import is_disposable
 from ..errors import ContentDropped, NotFound, UsageError
 from ..secrets.redactor import is_lossy
 from ..store import Row
-from ..values.messages import Message, ModelInfo, ToolSchema
-from . import conversations
+from ..values.messages import Message, ModelInfo, Reply, Setup, ToolCall, ToolResult, ToolSchema
+from . import conversations, spans
 from . import events as e
 from .history import every_page
 from .state import Run
@@ -44,6 +46,13 @@ async def request(core: Core, run: Run, call_id: str | None, reveal: bool) -> Mo
     """The request of a call, or else of the run's latest."""
     call_id = _check_call(run, call_id)
     read = partial(_events, reveal=reveal)
+    if run.driver:
+        events = await read(core, run, (), until=call_id)
+        setup = next(one.setup for one in reversed(events) if isinstance(one, e.SetupChanged))
+        lists = await spans.gather(
+            core, run, events, e.MessagesSent, lambda one: read(core, one, ())
+        )
+        return _request(run, call_id, setup, _with_calls(lists[call_id]))
     transcript, answered_by = Transcript(), None
     for event in (await conversations.before(core, run, read, to_audit=True)).events:
         transcript.add(event)
@@ -52,16 +61,32 @@ async def request(core: Core, run: Run, call_id: str | None, reveal: bool) -> Mo
         if isinstance(event, e.ModelIntervened) and event.call_id == call_id and event.reply:
             answered_by = event.by
     assert transcript.setup
-    setup = transcript.setup.setup
+    return _request(run, call_id, transcript.setup.setup, list(transcript.context), answered_by)
+
+
+def _request(
+    run: Run, call_id: str, setup: Setup, messages: list[Message], answered_by: str | None = None
+) -> ModelRequest:
     shown = setup.model, setup.instructions, setup.tools, setup.model.settings, setup.output
-    return ModelRequest(run.id, call_id, *shown, list(transcript.context), answered_by)
+    return ModelRequest(run.id, call_id, *shown, messages, answered_by)
+
+
+def _with_calls(messages: list[Message]) -> list[Message]:
+    """A result is stored with only the name and the vendor's id of its call."""
+    calls: dict[str, ToolCall] = {}
+    for index, one in enumerate(messages):
+        if isinstance(one, Reply):
+            calls |= {call.vendor_id: call for call in one.tool_calls}
+        elif isinstance(one, ToolResult):
+            messages[index] = replace(one, call=calls.get(one.call.vendor_id, one.call))
+    return messages
 
 
 def _check_call(run: Run, call_id: str | None) -> str:
-    if run.labels.get("driven_by") == "framework":
+    if run.is_driven and not run.driver:
         raise UsageError(
-            f"Another framework built the requests of run {run.id!r}, so the record lacks them. "
-            "`runs.transcript` has what it reported."
+            f"Another framework built the requests of run {run.id!r}, and format 1 did not record "
+            "them. `runs.transcript` has what it reported."
         )
     ids = [f"m{number + 1}" for number in range(run.model_calls)]
     if not ids:

@@ -47,6 +47,7 @@ async def retry(core: Core, run_id: str) -> RunDraft:
     while True:
         seen = await reading.require(core, RUN, run_id)
         require_unerased(seen.head)
+        control.require_ours(seen.state, "retried")
         _require_retriable(seen.state)
         before = await before_its_end(core, seen)
         if draft := await core.change(partial(work, seen, before)):
@@ -67,8 +68,6 @@ async def before_its_end(core: Core, ended: RunDraft) -> Run:
     """The run as it last was at work. It raises if the run could not go on from its record."""
     run = before = Run()
     for _, event in await history(core, ended.stream, ended.version, "retried"):
-        if isinstance(event, e.RunTaken) and not (event.until or run.attached or run.forked_from):
-            raise Refused(f"Run {run.id!r} records another framework's work. Run that again.")
         run = evolve(run, event)
         before = run if run.active else before
     return before

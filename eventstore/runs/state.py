@@ -109,6 +109,7 @@ class Run(Value, Generic[OutputT], frozen=True):
     own_accounts: tuple[str, ...] = ()
     not_before: datetime | None = None
     priority: int = 0
+    driver: str = ""
 
     # Who has it, and what others have asked of it.
     owner: str | None = None
@@ -166,6 +167,11 @@ class Run(Value, Generic[OutputT], frozen=True):
     def parked(self) -> bool:
         """Whether it waits only for work that is under way, and so needs nobody's attention."""
         return bool(self.pending) and all(one.watch and one.watch.parked for one in self.pending)
+
+    @property
+    def is_driven(self) -> bool:
+        """Whether another framework drives it. The first release marked that with only a label."""
+        return bool(self.driver) or (self.labels.get("driven_by") == "framework")
 
     @property
     def depth(self) -> int:

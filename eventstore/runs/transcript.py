@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..events import Event
 from ..values.messages import Context, Message, Prompt, Reply, Text, ToolCall, ToolResult, as_text
 from . import events as e
+from .driven import DrivenMessages
 from .pending import Answer, Approve, Deny, Pending, Result
 
 
@@ -50,6 +51,8 @@ class Transcript:
         self._filter = ContextFilter()
         self._prompts: list[int] = []
         """Where in the context each of the latest runs begins, if that has not been trimmed."""
+        self._driven: DrivenMessages | None = None
+        """Those of the latest run, if another framework drives that."""
         self._begin_run()
 
     def _begin_run(self) -> None:
@@ -79,7 +82,7 @@ class Transcript:
     @property
     def messages(self) -> list[Message]:
         """All that was said so far."""
-        return self._all + self._unsettled()
+        return self._all + (self._driven.messages() if self._driven else self._unsettled())
 
     @property
     def context(self) -> Context:
@@ -109,6 +112,11 @@ class Transcript:
         return e.Cut(*place, erasures, self._context.earlier_turns)
 
     def add(self, event: Event) -> None:
+        if self._driven and not isinstance(event, e.RunStarted):
+            return self._driven.add(event)
+        return self._add(event)
+
+    def _add(self, event: Event) -> None:
         match event:
             case e.Delta() | e.ToolCallComplete():
                 pass
@@ -142,7 +150,10 @@ class Transcript:
                 self._settle()
                 self._show(self._filter.begin_run(self._context))
                 self._prompts.append(len(self._context))
-                self._say(Prompt(as_text(event.input), event.images, event.files))
+                if event.driver:
+                    self._driven = DrivenMessages(event)
+                else:
+                    self._say(Prompt(as_text(event.input), event.images, event.files))
                 self._begin_run()
             case e.RunRetried():
                 self.was_retried, self.rejected_outputs, self.invalid_replies = True, 0, 0
@@ -271,10 +282,14 @@ class Transcript:
 
     def _settle(self) -> None:
         """Make the latest reply and its results final: middleware can no longer change them."""
+        if driven := self._driven:
+            self._all += driven.messages()
+            self._context += driven.messages(unanswered=_CUT_SHORT)
+            self._driven = None
         if not self._latest:
             return
         for call in self.open_calls:  # The run ended first, and no call may go without a result.
-            call.result = ToolResult(call.asked, "The run ended before this call did.", True)
+            call.result = ToolResult(call.asked, _CUT_SHORT, True)
         settled = self._unsettled()
         self._all += settled
         self._context += settled
@@ -282,6 +297,7 @@ class Transcript:
         self._latest, self._calls = None, {}
 
 
+_CUT_SHORT = "The run ended before this call did."
 _BAD_REQUEST = (400, 413, 415, 422)
 _MESSAGE_GAP = "[This message is left out, because the model's provider refused it.]"
 _ATTACHMENT_GAP = "[What was attached is left out, because the model's provider refused it.]"

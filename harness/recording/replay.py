@@ -16,6 +16,7 @@ import msgspec
 
 from eventstore.entities.core import Core
 from eventstore.entities.draft import Draft
+from eventstore.errors import Refused, UsageError
 from eventstore.events import Event
 from eventstore.records import Record
 from eventstore.runs import conversations, threads
@@ -99,6 +100,8 @@ class ReplayLog(Log):
         self.summarisers: list[Any] = []
         """The agents that the context hook named, whose own runs are below this one."""
         self.recorded_children: list[str] = []
+        self.covered: set[str] = set()
+        """The runs below that need no replay of their own."""
         self._mask: Mask = (lambda event: event) if reveal else core.redactor.masked
         self._divergences: dict[object, Divergence] = {}
         self._setups: dict[str, Record] = {}
@@ -121,8 +124,21 @@ class ReplayLog(Log):
         self.ruled: set[str] = set()
         """The calls whose last outcome a person gave, after a crash or a change of code."""
 
+    def require_driver(self, driver: str) -> None:
+        """Raise unless this framework drove the run, or with "" our own runtime."""
+        run = self.stored
+        if run.is_driven and not run.driver:
+            raise Refused(
+                f"Run {run.id!r} cannot be replayed: another framework drove it, and format 1 did "
+                "not record what that sent."
+            )
+        if run.driver != driver:
+            code = f"{run.driver} adapter's replay" if run.driver else "es.Agent or es.Graph"
+            raise UsageError(f"Run {run.id!r} cannot be replayed with this code. Use its {code}.")
+
     async def load(self) -> None:
         core, stored = self.core, self.stored
+        self.require_driver("")
 
         async def read() -> tuple[list[e.RunEvent], list[tuple[Record, e.RunEvent]]]:
             earlier = await conversations.before(core, stored, _events_of, to_audit=True)
@@ -185,12 +201,29 @@ class ReplayLog(Log):
         calls = self.run.model_calls, self.run.tool_calls
         return ReplayReport(self.stored.id, *calls, next(iter(others), None), others, accepted)
 
-    def differ(self, record: Record, today: Event, kind: str = "step", subject: str = "") -> None:
-        """Note a difference, unless the run has shown the like already."""
+    def differ(
+        self,
+        record: Record,
+        today: Event,
+        kind: str = "step",
+        subject: str = "",
+        recorded: Event | None = None,
+    ) -> None:
+        """Note a difference, unless the run has shown the like already.
+
+        `recorded` is shown in place of the record's event, to leave out what does not differ.
+        """
         name = f"{kind}:{subject}" if subject else kind
         if (name, record.event.__tag__, today.__tag__) not in self._divergences:
-            found = of_steps(record.version, record.event, today, kind, subject, self._mask)
+            found = of_steps(
+                record.version, recorded or record.event, today, kind, subject, self._mask
+            )
             self._divergences[found.cause] = found
+
+    def differ_in_setup(self, record: Any, today: e.SetupChanged) -> None:
+        """Note each part of what a model is shown that differs."""
+        for found in of_setups(record.version, record.event, today, self._mask):
+            self._divergences.setdefault(found.cause, found)
 
     def add(self, event: e.RunEvent) -> None:
         if self._handed_out.pop(id(event), None) is None and _is_compared(event):
@@ -287,8 +320,7 @@ class ReplayLog(Log):
     def _compare_setups(self, record: Any, today: Any) -> None:
         if (pair := (record.version, id(today))) not in self._compared_setups:
             self._compared_setups.add(pair)
-            for found in of_setups(record.version, record.event, today, self._mask):
-                self._divergences.setdefault(found.cause, found)
+            self.differ_in_setup(record, today)
 
     def _stop(self, record: Record, today: e.RunEvent) -> NoReturn:
         self.differ(record, today, "step", self._tool_of(today.line))

@@ -175,6 +175,7 @@ async def resume(
         draft = await control.lock(unit, run_id)
         run, now = draft.state, await unit.transaction.now()
         runnable._require_own(run)
+        control.require_ours(run, "resumed")
         if run.attached and run.active:
             raise UsageError(f"Run {run.id!r} is part of run {run.parent_id!r}. Resume that one.")
         if not run.active and draft.due and (takeover or draft.due <= now):  # For its workspace.

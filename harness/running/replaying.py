@@ -7,7 +7,7 @@ pages can also be shared among processes.
 import re
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, Protocol, TypedDict
 
 import msgspec
 from msgspec.structs import replace
@@ -26,11 +26,22 @@ from eventstore.store import HeadQuery
 from ..failures import describe
 from ..recording.divergence import Divergence, check_accept
 from ..recording.replay import EndOfReplay, ReplayLog, ReplayReport
-from .session import Program
 
 _PAGE = 100
 _IDS_SHOWN = 5
 _SUMMARISER = re.compile(r"\.m\d+-summary\d+$")
+
+
+class Replayable(Protocol):
+    """Code that a record can be checked against: ours, or another framework's."""
+
+    name: str
+    _sensitive: frozenset[str]
+
+    @property
+    def children(self) -> Sequence["Replayable"]: ...
+
+    async def _replay(self, log: ReplayLog) -> None: ...
 
 
 class ReplayOptions(TypedDict, total=False):
@@ -131,12 +142,12 @@ class RunPage(NamedTuple):
 class Replayer:
     def __init__(
         self,
-        program: Program,
+        program: Replayable,
         core: Core,
         accept: Iterable[str] = (),
         reveal: bool = False,
         deps: object = None,
-        subagents: bool | Iterable[Program] = True,
+        subagents: bool | Iterable[Replayable] = True,
     ) -> None:
         self._program, self._core = program, core
         self._accept, self._reveal, self._deps = check_accept(accept), reveal, deps
@@ -175,7 +186,7 @@ class Replayer:
 
     async def replay_page(self, page: RunPage) -> ReplaySummary:
         summary = ReplaySummary()
-        todo: list[tuple[Run, Sequence[Program]]] = [(run, [self._program]) for run in page.runs]
+        todo: list[tuple[Run, Sequence[Replayable]]] = [(run, [self._program]) for run in page.runs]
         todo.reverse()
         while todo:
             run, candidates = todo.pop()
@@ -186,17 +197,18 @@ class Replayer:
             for child in await self._children(log) if self._descends else ():
                 named = _named(child.agent, known) or _named(child.agent, self._given)
                 # A summariser that today's hook did not name has no code left to compare.
-                if child.id not in page.nested and (named or not _SUMMARISER.search(child.id)):
+                is_done = child.id in page.nested or child.id in log.covered
+                if not is_done and (named or not _SUMMARISER.search(child.id)):
                     todo.append((child, named))
         return summary
 
-    def _log_for(self, program: Program, run: Run) -> ReplayLog:
+    def _log_for(self, program: Replayable, run: Run) -> ReplayLog:
         """The run has a redactor of its own, which learns the values that it must hide."""
         redactor = self._core.redactor.for_run(program._sensitive)
         core = replace(self._core, tenant=run.tenant, all_tenants=False, redactor=redactor)
         return ReplayLog(core, run, self._deps, self._reveal)
 
-    async def _summary_of(self, program: Program | None, log: ReplayLog) -> ReplaySummary:
+    async def _summary_of(self, program: Replayable | None, log: ReplayLog) -> ReplaySummary:
         run = log.stored
         try:
             if program is None:
@@ -227,5 +239,5 @@ class Replayer:
         return (await log.core.executor.run(reading.listing(log.core, RUN, query, None))).map(view)
 
 
-def _named(name: str, programs: Iterable[Program]) -> list[Program]:
+def _named(name: str, programs: Iterable[Replayable]) -> list[Replayable]:
     return [one for one in dict.fromkeys(programs) if one.name == name]

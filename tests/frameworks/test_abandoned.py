@@ -1,12 +1,7 @@
-"""A recorded run is failed when its process has died, and never while that lives."""
+"""What becomes of a recorded run whose process has died, and of the tool that it had in flight."""
 
-import os
-import signal
 import sqlite3
-import subprocess
-import sys
-import time
-from contextlib import closing, suppress
+from contextlib import closing
 
 import anyio
 import pytest
@@ -14,30 +9,29 @@ from msgspec.structs import replace
 
 import eventstore as es
 from eventstore.adapters.frameworks import leases
-from eventstore.adapters.frameworks.recorder import FrameworkRecorder
-from eventstore.adapters.frameworks.recording import Recording, RunStopped
+from eventstore.adapters.frameworks.recorder import RECORDED, FrameworkRecorder
+from eventstore.adapters.frameworks.recording import Recording
+from eventstore.adapters.frameworks.tracking import (
+    CallInDoubt,
+    FrameworkCall,
+    OutgoingRequest,
+    Resumption,
+    RunStopped,
+)
+from eventstore.entities import reading
 from eventstore.execution.executor import block
 from eventstore.harness.testing import ScriptedModel, call
 from eventstore.runs.claims import claim
+from eventstore.runs.fold import RUN
 from eventstore.runs.ownership import Owner
-from eventstore.store import HeadQuery
+from eventstore.values.messages import ModelInfo, Setup
 
-from .conftest import EXAMPLES
-
-SIGNALLED_AT_THE_REPLY = """
-import os, runpy, sys, time
-from eventstore.adapters.frameworks.recording import Recording
-Recording.model_replied = lambda *_: os.kill(os.getpid(), int(sys.argv[3])) or time.sleep(999)
-import eventstore as es
-runpy.run_path(sys.argv[1])["ask"](es.connect(sys.argv[2]), "Refund order 7", budgets=["team"])
-"""
-posix_only = pytest.mark.skipif(os.name != "posix", reason="missing: POSIX signals")
+REQUEST = OutgoingRequest(Setup(ModelInfo("openai", "gpt-4o")), [es.Prompt("Hi")])
 
 
 @pytest.fixture(autouse=True)
 def eager(monkeypatch):
     monkeypatch.setattr(leases, "SECONDS_BETWEEN_LOOKS", 0)
-    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.01)
 
 
 async def look(journal, hours):
@@ -53,93 +47,62 @@ async def look(journal, hours):
     await leases.end_abandoned(replace(journal.core, store=Later()))
 
 
-def started(journal):
-    recording = Recording(FrameworkRecorder(journal, "any", {}), "refunds", "Hi")
-    block(recording.start())
-    return recording
+def recording(journal, input="Hi", resumes=False, **options):
+    resumption = Resumption(lambda awaited: {}) if resumes else None
+    invocation = FrameworkCall("refunds", input, "t", resumption=resumption)
+    return Recording(FrameworkRecorder(journal, "any", options), invocation)
 
 
-def signalled(url, number):
-    program = [SIGNALLED_AT_THE_REPLY, EXAMPLES / "langgraph_refunds.py", url, str(number.value)]
-    return subprocess.Popen([sys.executable, "-c", *program])
+def crashed_in_a_tool(journal):
+    """Its recording is left as it is, which is all that the journal knows of a crash."""
+    dead = recording(journal)
+    block(dead.begin_tool("c1", "pay", {"order": 7}))
+    return dead
 
 
-def until_stopped_outside_a_commit(process, url):
-    """LangGraph saves its checkpoints on another thread, which may be holding the lock."""
-    with closing(sqlite3.connect(url.removeprefix("sqlite:///"), timeout=0)) as connection:
-        while True:
-            assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
-            with suppress(sqlite3.OperationalError):
-                return connection.execute("BEGIN IMMEDIATE")
-            process.send_signal(signal.SIGCONT)
-            time.sleep(0.05)
-            process.send_signal(signal.SIGSTOP)
-
-
-async def lease_head(journal, recording):
-    stream = f"@@bookmark/eventstore.lease/{recording.run.owner.rpartition(':')[2]}"
-    query = HeadQuery(tenant=journal.core.tenant, streams=(stream,))
-    return next(iter(await journal.core.executor.run(journal.core.store.find(query))), None)
-
-
-@posix_only
-def test_any_next_run_ends_one_whose_process_died_on_this_host(sqlite_url):
-    with es.connect(sqlite_url) as journal:
-        journal.budgets.open("team", es.Budget(usd="1"))
-        assert signalled(sqlite_url, signal.SIGKILL).wait() == -signal.SIGKILL
-        [dead] = journal.runs.list(status="running")
-        assert journal.budgets.get("team").holds
-
-        block(started(journal).end())
-        assert journal.runs.get(dead.id).error.kind == "abandoned"
+def test_a_run_whose_lease_ran_out_long_enough_ago_is_failed_and_charged(journal):
+    journal.budgets.open("team", es.Budget(usd="1"))
+    dead = recording(journal, budgets=["team"])
+    below = dead.below(FrameworkCall("guard", "Hi"), None)
+    block(below.begin_model(REQUEST))
+    block(look(journal, 0.04))
+    assert journal.budgets.get("team").holds
+    block(look(journal, 0.06))
+    child, run = journal.runs.list()
+    team = journal.budgets.get("team")
+    assert (child.error.kind, run.error.kind, team.holds) == ("abandoned", "abandoned", {})
+    assert run.cost == child.cost == team.spent.usd > 0
+    for refused in (journal.runs.retry, lambda id: journal.runs.fork(id, turn=0)):
         with pytest.raises(es.Refused, match="another framework"):
-            journal.runs.retry(dead.id)
-        team = journal.budgets.get("team")
-        assert (team.holds, team.spent.calls) == ({}, 1)
-
-
-@posix_only
-def test_a_stopped_process_is_alive_to_its_host_and_dead_to_others(sqlite_url, monkeypatch):
-    with es.connect(sqlite_url) as journal:
-        journal.budgets.open("team", es.Budget(usd="1"))
-        process = signalled(sqlite_url, signal.SIGSTOP)
-        try:
-            until_stopped_outside_a_commit(process, sqlite_url)
-            for hours in (2, 4):
-                block(look(journal, hours))
-            [run] = journal.runs.list(status="running")
-
-            monkeypatch.setattr(leases, "_this_host", lambda: "another host")
-            for hours in (0, 0.04, 0.05):  # It is young, then in doubt, then still in doubt.
-                block(look(journal, hours))
-                assert journal.runs.get(run.id).status == "running"
-            block(look(journal, 0.08))
-        finally:
-            process.kill()
-            process.wait()
-        assert journal.runs.get(run.id).error.kind == "abandoned"
-        assert journal.budgets.get("team").holds == {}
-        assert journal.verify().ok
-        assert journal.rebuild().changed == 0
+            refused(run.id)
+    with pytest.raises(RunStopped):
+        block(dead.begin_tool("", "pay", {}))
+    assert journal.verify().ok
+    assert journal.rebuild().changed == 0
 
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("driver", ["sqlite", "psycopg", "asyncpg"])
-async def test_a_silent_run_outlives_its_lease_and_an_outage(request, sqlite_url, driver):
+async def test_a_silent_runs_lease_is_renewed(request, sqlite_url, driver, monkeypatch):
+    monkeypatch.setattr(leases, "LEASE_SECONDS", 0.03)
+    monkeypatch.setattr(leases, "_renewer", leases._Renewer())
     url = sqlite_url if driver == "sqlite" else request.getfixturevalue("postgres_url")
     if driver == "asyncpg":
         url = "postgresql+asyncpg://" + url.partition("://")[2]
     async with await es.aconnect(url) as whole:
         journal = whole.scoped(tenant="acme")
-        silent = Recording(FrameworkRecorder(journal, "any", {}), "refunds", "Hi")
-        await journal.core.executor.run(silent.start())
-        for hours in (2, 4, 6):  # Each look finds the lease lapsed, and a renewal follows it.
-            await journal.core.executor.run(look(journal, hours))
-            with anyio.fail_after(30):
-                while (await lease_head(journal, silent)).status:
-                    await anyio.sleep(0.01)
-        await journal.core.executor.run(silent.end("Done."))
-        assert (await journal.runs.get(silent.id)).output == "Done."
+        silent = recording(journal)
+        await silent.whole(silent.start())
+
+        async def due():
+            return (await silent.acall(reading.load(journal.core, RUN, silent.run.id))).due
+
+        first = await due()
+        with anyio.fail_after(30):
+            while await due() == first:
+                await anyio.sleep(0.01)
+        await silent.whole(silent.end("Done."))
+        assert (await journal.runs.get(silent.run.id)).output == "Done."
         assert (await journal.verify()).ok
 
 
@@ -147,27 +110,71 @@ def test_a_run_on_a_borrowed_connection_has_no_lease_to_lose(tmp_path):
     es.connect(tmp_path / "j.db").close()
     with closing(sqlite3.connect(tmp_path / "j.db")) as connection:
         journal = es.connect(connection)
-        silent = started(journal)
-        for hours in (2, 4):
-            block(look(journal, hours))
-        assert journal.runs.get(silent.id).status == "running"
+        block((silent := recording(journal)).start())
+        block(look(journal, 2))
+        assert journal.runs.get(silent.run.id).status == "running"
 
 
-def test_workers_leave_a_dead_run_alone_and_the_look_leaves_theirs():
+def test_workers_leave_a_dead_run_alone_and_the_look_leaves_theirs(monkeypatch):
+    monkeypatch.setattr(leases, "LEASE_SECONDS", -1)
+    monkeypatch.setattr(leases, "keep", lambda *_: None)
     journal = es.connect(":memory:")
-    dead = started(journal)
-    leases.lease_of(journal.core).drop(dead)
+    block((dead := recording(journal)).start())
     assert block(claim(journal.core, ("refunds",), lambda run: Owner("w", 30), 10, (), print)) == []
 
     @es.tool(read_only=True)
     def wait() -> str:
         """Another framework's run looks for the dead while this run of our own is at work."""
-        for hours in range(1, 5):
-            block(look(journal, hours))
+        block(look(journal, 1))
         return "Waited."
 
-    ours = es.Agent("own", model=ScriptedModel([call("wait"), "Done."]), tools=[wait])
-    assert ours.run_sync(journal, "Go", labels=leases.RECORDED).output == "Done."
-    assert journal.runs.get(dead.id).error.kind == "abandoned"
+    ours = es.Agent("refunds", model=ScriptedModel([call("wait"), "Done."]), tools=[wait])
+    with pytest.raises(es.Refused, match="another framework"):
+        ours.resume_sync(journal, dead.run.id)
+    assert ours.run_sync(journal, "Go", labels=RECORDED).output == "Done."
+    assert journal.runs.get(dead.run.id).error.kind == "abandoned"
+
+
+@pytest.mark.parametrize("is_noticed", [False, True])
+@pytest.mark.parametrize("resumes", [False, True])
+@pytest.mark.parametrize(
+    ("answer", "given"),
+    [(es.Approve(), None), (es.Deny("No."), ("No.", True)), (es.Result(5), (5, False))],
+)
+def test_a_tool_in_flight_is_not_made_again_unasked(is_noticed, resumes, answer, given):
+    """The framework goes on from its state, or is given the prompt again and makes a new call."""
+    journal = es.connect(":memory:")
+    crashed_in_a_tool(journal)
+    block(look(journal, is_noticed))
+    for _ in range(2):
+        again = recording(journal, resumes=resumes)
+        with pytest.raises(CallInDoubt) as raised:
+            block(again.begin_tool("c1" if resumes else "c2", "pay", {"order": 7}))
+        block(again.end(error=raised.value))
+    [run] = journal.runs.list(status="paused")
+    assert [one.id for one in run.pending] == [raised.value.pending.id]
+    journal.runs.answer(run.id, run.pending[0].id, answer)
+
+    last = recording(journal, resumes=resumes)
+    assert block(last.begin_tool("c1" if resumes else "c3", "pay", {"order": 7})).given == given
+    assert block(last.begin_tool("c4", "pay", {"order": 7})).given is None
+    assert last.run.id == run.id
+
+
+def test_another_call_and_a_repeatable_one_go_ahead_after_a_crash():
+    journal = es.connect(":memory:")
+    dead = crashed_in_a_tool(journal)
+    again = recording(journal, resumes=True, repeatable=["p*"])
+    assert block(again.begin_tool("c1", "pay", {"order": 7})).given is None
+    assert block(recording(journal).begin_tool("c2", "pay", {"order": 8})).given is None
     with pytest.raises(RunStopped):
-        block(dead.tool_starts("k", "", "refund", {}))
+        block(dead.begin_tool("c3", "pay", {}))
+
+
+def test_a_finished_call_is_answered_from_the_record_after_a_crash():
+    journal = es.connect(":memory:")
+    dead = recording(journal)
+    block(dead.tool_ended(block(dead.begin_tool("c1", "pay", {})), {"paid": (1, 2)}, "Paid."))
+    turn = block(recording(journal, resumes=True).begin_tool("c1", "pay", {}))
+    assert turn.given.get() == {"paid": (1, 2)}
+    assert journal.runs.list()[0].tool_calls == 1

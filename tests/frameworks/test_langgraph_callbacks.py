@@ -60,29 +60,41 @@ def test_a_model_that_raises_leaks_no_hold(agent, load_example):
     assert (account.holds, account.spent.calls) == ({}, 1)
 
 
-def test_an_interrupt_ends_one_run_and_the_resume_is_the_next(agent):
+@pytest.mark.parametrize("through", ["inbox", "graph"])
+def test_an_interrupt_in_a_tool_pauses_the_run_until_it_is_resumed(agent, journal, through):
     from langgraph.types import Command, interrupt
 
-    journal = es.connect(":memory:")
-    graph = agent(journal, lambda: interrupt("May I?"))
+    from eventstore.adapters.langgraph import JournalCallbacks, LangGraphReplay
+
+    graph = agent(journal.scoped(actor="ana"), lambda: interrupt("May I?"))
     graph.invoke(ASK, CONFIG)
-    graph.invoke(Command(resume="Approved."), CONFIG)
-    second, first = journal.runs.list(thread_id="t")
-    assert first.output == {"waiting_for": ["May I?"]}
-    assert (second.output, second.tool_calls) == ("Done. Approved.", 1)
-    assert types(journal, first)[-3:] == ["tool.started", "run.input_requested", "run.completed"]
-    assert first.pending == ()
+    [run] = journal.runs.list(status="paused")
+    [asked] = run.pending
+    assert (asked.kind, asked.payload, asked.call_id) == ("interrupt", "May I?", "m1-t1")
+    with pytest.raises(es.Refused, match="no answer yet"):
+        JournalCallbacks(journal).command(run.id)
+    if through == "inbox":
+        journal.scoped(actor="ana").runs.answer(run.id, asked.id, es.Result("Approved."))
+        graph.invoke(JournalCallbacks(journal).command(run.id), CONFIG)
+    else:
+        graph.invoke(Command(resume="Approved."), CONFIG)
+    [run] = journal.runs.list()
+    assert (run.output, run.tool_calls) == ("Done. Approved.", 1)
+    [answered] = [one.event for one in journal.runs.history(run.id) if one.type == "run.answered"]
+    assert (answered.answer, answered.by) == (es.Result("Approved."), "ana")
+    assert LangGraphReplay(graph).replay_sync(journal, run.id).ok
 
 
 def test_a_tool_that_waits_is_no_error_in_a_trace(agent):
-    from langgraph.types import interrupt
+    from langgraph.types import Command, interrupt
     from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
     from eventstore.adapters.otel import Exporter
 
     journal, received = es.connect(":memory:"), InMemorySpanExporter()
-    agent(journal, lambda: interrupt("May I?")).invoke(ASK, CONFIG)
-    assert Exporter(journal, received).catch_up() == 3
+    for input in (ASK, Command(resume="Yes.")):
+        agent(journal, lambda: interrupt("May I?")).invoke(input, CONFIG)
+    assert Exporter(journal, received).catch_up() == 4
     assert all(span.status.is_ok for span in received.get_finished_spans())
 
 
@@ -103,7 +115,7 @@ def test_an_interrupt_fails_no_run_that_is_recorded_only_inside_the_graph():
     builder.add_node("node", lambda _: ask.invoke({}, {"callbacks": [JournalCallbacks(journal)]}))
     builder.compile(JournalSaver(journal)).invoke(ASK, CONFIG)
     [run] = journal.runs.list()
-    assert run.output == {"waiting_for": ["May I?"]}
+    assert [one.payload for one in run.pending] == ["May I?"]
     assert "tool.failed" not in types(journal, run)
 
 
@@ -244,3 +256,272 @@ def test_a_reply_with_no_generations_is_empty():
     callbacks.on_llm_start({}, ["Hi"], run_id=id)
     callbacks.on_llm_end(LLMResult(generations=[[]]), run_id=id)
     assert [run.status for run in journal.runs.list()] == ["completed"]
+
+
+def graph_of(journal, *nodes, saver=None, is_parallel=False, **options):
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import START, MessagesState, StateGraph
+
+    from eventstore.adapters.langgraph import JournalCallbacks
+
+    builder, last = StateGraph(MessagesState), START
+    for number, node in enumerate(nodes):
+        builder.add_node(f"n{number}", node).add_edge(last, f"n{number}")
+        last = START if is_parallel else f"n{number}"
+    graph = builder.compile(saver or InMemorySaver(), **options)
+    return graph.with_config(callbacks=[JournalCallbacks(journal, prices=PRICES)])
+
+
+@pytest.fixture
+def model(load_example):
+    return load_example("langgraph").StandIn()
+
+
+def replayed(graph, journal):
+    from eventstore.adapters.langgraph import LangGraphReplay
+
+    summary = LangGraphReplay(graph).replay_all_sync(journal)
+    return [one.name for one in (*summary.groups, *summary.errors)] or summary.passed
+
+
+def test_a_request_has_what_earlier_nodes_added_and_each_message_is_stored_about_once(model):
+    journal = es.connect(":memory:")
+    graph = graph_of(
+        journal,
+        lambda state: {"messages": [("user", f"Note {len(state['messages'])}")]},
+        lambda state: {"messages": [model.invoke([("system", "Be brief."), *state["messages"]])]},
+    )
+    for turn in range(40):
+        state = graph.invoke({"messages": [("user", "Yes")]}, CONFIG)
+        request = journal.runs.request(journal.runs.list(limit=1)[0].id) if turn % 13 == 0 else None
+        if request:
+            assert [one.text for one in request.messages] == [
+                one.text for one in state["messages"][:-1]
+            ]
+            assert request.instructions == "Be brief."
+    assert [one.text for one in journal.threads.messages("t")] == [
+        one.text for one in state["messages"]
+    ]
+    sent = [one.event for one in journal.feed(limit=1000).records if one.type == "model.messages"]
+    assert len(sent) == 40
+    assert sum(len(one.new) for one in sent) < 150
+    assert replayed(graph, journal) == 40
+
+
+def test_erasing_a_run_takes_its_messages_from_later_requests_and_stops_no_new_one(model):
+    journal = es.connect(":memory:")
+    graph = graph_of(journal, lambda state: {"messages": [model.invoke(state["messages"])]})
+    for text in ("Marguerite", "Two"):
+        graph.invoke({"messages": [("user", text)]}, CONFIG)
+    second, first = journal.runs.list()
+    journal.erase(run_id=first.id)
+    with pytest.raises(es.ContentDropped):
+        journal.runs.request(second.id)
+    graph.invoke({"messages": [("user", "Three")]}, CONFIG)
+    assert len(journal.runs.request(journal.runs.list()[0].id).messages) == 5
+
+
+def test_parallel_nodes_are_replayed_in_any_order_and_may_each_wait(model):
+    from langgraph.types import interrupt
+
+    from eventstore.adapters.langgraph import JournalCallbacks
+
+    def node(question):
+        return lambda _: {"messages": [model.invoke(f"{question} {interrupt(question)}")]}
+
+    journal = es.connect(":memory:")
+    graph = graph_of(journal, node("A?"), node("B?"), is_parallel=True)
+    graph.invoke(ASK, CONFIG)
+    for left, answer in ((2, es.Deny()), (1, es.Approve())):
+        [run] = journal.runs.list(status="paused")
+        assert len(run.pending) == left
+        journal.runs.answer(run.id, min(run.pending, key=lambda one: one.payload).id, answer)
+        state = graph.invoke(JournalCallbacks(journal).command(run.id), CONFIG)
+    assert [one.text for one in state["messages"][1:]] == [
+        "You asked: A? False",
+        "You asked: B? True",
+    ]
+    assert replayed(graph, journal) == 1
+    assert replayed(graph_of(journal, node("A?"), node("C?"), is_parallel=True), journal) == [
+        "approval",
+        "context",
+    ]
+
+
+def test_a_breakpoint_pauses_and_a_new_message_ends_the_wait(model):
+    journal = es.connect(":memory:")
+    graph = graph_of(
+        journal, lambda _: {}, lambda _: {"messages": [model.invoke("Hi")]}, interrupt_before=["n1"]
+    )
+    for input in (ASK, None, ASK, ASK):
+        graph.invoke(input, CONFIG)
+    assert [run.status for run in journal.runs.list()] == ["paused", "cancelled", "completed"]
+    assert replayed(graph, journal) == 3
+
+
+def test_a_failed_run_goes_on_where_its_graph_does(model):
+    failures = [OSError("Busy.")]
+
+    def flaky(state):
+        reply = model.invoke(state["messages"])
+        if failures:
+            raise failures.pop()
+        return {"messages": [reply]}
+
+    graph = graph_of(journal := es.connect(":memory:"), flaky)
+    with pytest.raises(OSError, match="Busy"):
+        graph.invoke({"messages": [("user", "Hi")]}, CONFIG)
+    graph.invoke(None, CONFIG)
+    [run] = journal.runs.list()
+    assert (run.output, run.model_calls, run.retries) == ("You asked: Hi", 2, 1)
+    assert replayed(graph, journal) == 1
+
+
+def test_a_replay_reports_a_call_too_many_or_too_few_and_sends_nothing(model):
+    import httpx
+
+    journal = es.connect(":memory:")
+
+    def asking(times):
+        return graph_of(journal, lambda _: {"messages": [model.invoke("Hi") for _ in range(times)]})
+
+    asking(2).invoke(ASK, CONFIG)
+    assert [replayed(asking(times), journal) for times in (1, 2, 3)] == [["step"], 1, ["step"]]
+    sent = []
+    client = httpx.Client(transport=httpx.MockTransport(sent.append))
+    assert replayed(graph_of(journal, lambda _: client.get("http://127.0.0.1/")), journal) == [
+        "Refused"
+    ]
+    assert sent == []
+
+
+def test_a_replay_writes_to_no_checkpointer_and_no_store(model):
+    from langgraph.config import get_store
+    from langgraph.store.memory import InMemoryStore
+
+    from eventstore.adapters.langgraph import JournalSaver
+
+    def note(state):
+        get_store().put(("notes",), "last", {"n": len(writes)})
+        return {"messages": [model.invoke(state["messages"])]}
+
+    journal, store, writes = es.connect(":memory:"), InMemoryStore(), []
+    graph = graph_of(journal, note, saver=JournalSaver(journal), store=store)
+    for _ in range(2):
+        graph.invoke({"messages": [("user", "Hi")]}, CONFIG)
+    writes.append(journal.feed(limit=1000).cursor)
+    assert replayed(graph, journal) == 2
+    assert (journal.feed(limit=1000).cursor, store.get(("notes",), "last").value) == (
+        writes[0],
+        {"n": 0},
+    )
+
+
+def test_a_graph_in_a_tool_is_a_run_below_that_can_wait(agent, model):
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import Command, interrupt
+
+    inner = StateGraph(MessagesState).add_edge(START, "greet").add_edge("greet", "ask")
+    inner.add_node("greet", lambda _: {"messages": [model.invoke("Hi")]})
+    inner.add_node("ask", lambda _: {"messages": [model.invoke(interrupt("Which?"))]})
+    checker, journal = inner.compile(name="checker"), es.connect(":memory:")
+    graph = agent(journal, lambda: checker.invoke({"messages": []})["messages"][-1].text)
+    graph.invoke(ASK, CONFIG)
+    child, run = journal.runs.list(status="paused")
+    assert (child.agent, run.pending[0].id) == ("checker", f"{child.id}/{child.pending[0].id}")
+    graph.invoke(Command(resume="Seven"), CONFIG)
+    child, run = journal.runs.list(status="completed")
+    assert (run.output, run.cost) == ("Done. You asked: Seven", Decimal("0.0012"))
+
+
+def test_a_reply_from_langchains_cache_is_free(model):
+    from langchain_core.caches import InMemoryCache
+
+    model.cache, journal = InMemoryCache(), es.connect(":memory:")
+    graph = graph_of(journal, lambda _: {"messages": [model.invoke("Hi") for _ in range(2)]})
+    graph.invoke(ASK, CONFIG)
+    assert journal.runs.list()[0].cost == Decimal("0.0003")
+    assert replayed(graph, journal) == 1
+
+
+@pytest.mark.parametrize(
+    ("label", "details", "usd"),
+    [
+        (
+            "anthropic:claude-sonnet-4-6",
+            {"cache_creation": 0, "ephemeral_5m_input_tokens": 100_000},
+            "0.375",
+        ),
+        (
+            "anthropic:claude-sonnet-4-6",
+            {"cache_creation": 0, "ephemeral_1h_input_tokens": 100_000},
+            "0.6",
+        ),
+        ("openai:gpt-5", {"flex_cache_read": 100_000, "flex": 0}, "0.00625"),
+        ("openai:gpt-5", {"priority_cache_read": 0, "priority": 100_000}, "0.25"),
+    ],
+)
+def test_langchains_own_figures_are_priced_if_no_response_is_seen(label, details, usd):
+    from langchain_core.language_models import GenericFakeChatModel
+    from langchain_core.messages import AIMessage
+
+    from eventstore.adapters.langgraph import JournalCallbacks
+
+    class Named(GenericFakeChatModel):
+        def _get_ls_params(self, **_):
+            return dict(zip(("ls_provider", "ls_model_name"), label.split(":"), strict=True))
+
+    used = {
+        "input_tokens": 100_000,
+        "output_tokens": 0,
+        "total_tokens": 100_000,
+        "input_token_details": details,
+    }
+    model, journal = (
+        Named(messages=iter([AIMessage("", usage_metadata=used)])),
+        es.connect(":memory:"),
+    )
+    model.invoke("Hi", {"callbacks": [JournalCallbacks(journal)]})
+    assert journal.runs.list()[0].cost == Decimal(usd)
+
+
+@pytest.mark.parametrize("category", ["prompts", "model_output", "tool_arguments", "tool_results"])
+def test_a_policy_that_drops_content_stops_a_replay_and_no_run(model, category):
+    from langchain_core.tools import tool
+    from langgraph.prebuilt import ToolNode
+    from langgraph.types import Command, interrupt
+
+    @tool
+    def refund(order: int) -> str:
+        """Pay an order back."""
+        return "Marguerite" if category == "tool_results" else "Paid."
+
+    def ask(state):
+        reply = model.invoke(state["messages"])
+        reply.tool_calls = (
+            reply.tool_calls
+            if category != "tool_arguments"
+            else [reply.tool_calls[0] | {"args": {"order": 7, "for": "Marguerite"}}]
+        )
+        return {"messages": [reply]}
+
+    journal = es.connect(":memory:", redaction=es.Redaction(**{category: "drop"}))
+    graph = graph_of(
+        journal,
+        ask,
+        lambda _: interrupt("May I?") and {},
+        ToolNode([refund]),
+        ask if category != "tool_arguments" else lambda _: {},
+    )
+    graph.invoke(
+        {"messages": [("user", "Refund order 7" + " Marguerite" * (category == "prompts"))]}, CONFIG
+    )
+    graph.invoke(Command(resume=True), CONFIG)
+    assert [run.status for run in journal.runs.list()] == ["completed"]
+    sent = [
+        one.data
+        for one in journal.feed().records
+        if one.type not in ("model.replied", "run.completed")
+    ]
+    assert "Marguerite" not in str(sent)
+    assert replayed(graph, journal) == ["ContentDropped"]

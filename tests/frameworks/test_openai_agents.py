@@ -86,11 +86,12 @@ async def test_the_model_of_the_run_config_is_the_one_that_is_priced(sdk, ours):
     assert (run.model, run.cost) == ("openai:gpt-4o", Decimal("0.00035"))
 
 
-async def test_a_stated_output_limit_has_to_fit_the_budget(sdk, ours):
+async def test_a_stated_output_limit_is_lowered_to_what_the_budget_has_left(sdk, ours):
     runner = ours.JournalRunner(es.connect(":memory:"), budget=es.Budget(output_tokens=100))
-    await runner.run(agent(sdk, "Fits.", model_settings=sdk.ModelSettings(max_tokens=100)), "Hi")
-    with pytest.raises(es.BudgetExceeded):
-        await runner.run(agent(sdk, "No.", model_settings=sdk.ModelSettings(max_tokens=101)), "Hi")
+    for limit, sent in ((50, 50), (101, 100)):
+        asking = agent(sdk, "Fits.", model_settings=sdk.ModelSettings(max_tokens=limit))
+        await runner.run(asking, "Hi")
+        assert asking.model.calls[0].model_settings.max_tokens == sent
 
 
 async def test_a_request_that_was_turned_away_is_free(sdk, ours):
@@ -106,7 +107,7 @@ async def test_a_request_that_was_turned_away_is_free(sdk, ours):
     assert (account.holds, account.spent.usd, run.cost) == ({}, 0, 0)
 
 
-async def test_an_approval_ends_one_run_and_the_resume_is_the_next(sdk, ours):
+async def test_an_approval_pauses_the_run_until_it_is_resumed(sdk, ours):
     journal = es.connect(":memory:")
     tool = sdk.function_tool(lambda: "Refunded.", name_override="refund", needs_approval=True)
     asking = agent(sdk, ("refund", {}), "Done.", tools=[tool])
@@ -115,9 +116,14 @@ async def test_an_approval_ends_one_run_and_the_resume_is_the_next(sdk, ours):
     state = paused.to_state()
     state.approve(paused.interruptions[0])
     await runner.run(asking, state, session=session)
-    second, first = journal.runs.list(thread_id="s")
-    assert first.output == {"waiting_for": [{"tool": "refund", "arguments": "{}"}]}
-    assert (second.output, second.tool_calls) == ("Done.", 1)
+    [run] = journal.runs.list(thread_id="s")
+    assert (run.output, run.tool_calls) == ("Done.", 1)
+    assert [one.text for one in journal.runs.transcript(run.id)] == [
+        "Refund",
+        "",
+        "Refunded.",
+        "Done.",
+    ]
 
 
 async def test_handoffs_agents_as_tools_and_the_applications_own_hooks(sdk, ours):
@@ -137,7 +143,7 @@ async def test_handoffs_agents_as_tools_and_the_applications_own_hooks(sdk, ours
     assert (child.agent, child.output, heard) == ("checker", "It is due.", ["billing"])
     assert run.cost == journal.budgets.get(run=run.id).spent.usd == Decimal("0.0012")
     said = [message.text for message in journal.runs.transcript(run.id) if message.text]
-    assert said == ["Refund", "Handed off to billing.", "It is due.", "Done."]
+    assert said == ["Refund", '{"assistant": "billing"}', "It is due.", "Done."]
 
 
 async def test_a_streamed_run_ends_however_it_is_left(sdk, ours):
@@ -246,15 +252,146 @@ async def test_a_tool_whose_work_is_cancelled_has_failed(sdk, ours, own_text):
     assert [kind for kind, _ in failures(journal)] == ["error"]
 
 
-async def test_a_tool_whose_agent_needs_an_approval_waits(sdk, ours):
+@pytest.mark.parametrize("through", ["inbox", "state"])
+async def test_a_tool_whose_agent_needs_an_approval_waits(sdk, ours, through):
     pay = sdk.function_tool(lambda: "Paid.", name_override="pay", needs_approval=True)
     inner = agent(sdk, ("pay", {}), "Paid.", name="inner", tools=[pay]).as_tool("ask", "Asks.")
-    outer, journal = (
-        agent(sdk, ("ask", {"input": "7"}), "Done.", tools=[inner]),
-        es.connect(":memory:"),
-    )
-    await ours.JournalRunner(journal).run(outer, "Hi")
+    outer = agent(sdk, ("ask", {"input": "7"}), "Done.", tools=[inner])
+    runner = ours.JournalRunner(journal := es.connect(":memory:"), prices=PRICES)
+    state = (await runner.run(outer, "Hi")).to_state()
+    child, run = journal.runs.list(status="paused")
+    assert [(one.id, one.tool) for one in run.pending] == [(f"{child.id}/m1-t1:approval", "pay")]
+    if through == "inbox":
+        assert journal.runs.answer(run.id, run.pending[0].id, es.Approve()).status == "queued"
+        await runner.answered(run.id, state)
+    else:
+        state.approve(state.get_interruptions()[0])
+    await runner.run(outer, state)
     child, run = journal.runs.list()
-    assert child.output == run.output == {"waiting_for": [{"tool": "pay", "arguments": "{}"}]}
-    assert types(journal, run)[-2:] == ["run.input_requested", "run.completed"]
-    assert failures(journal) == []
+    assert (child.output, run.output, run.cost) == ("Paid.", "Done.", Decimal("0.0012"))
+    assert (child.tool_calls, run.tool_calls, failures(journal)) == (1, 1, [])
+    assert "run.answered" in types(journal, child)
+    summary = await ours.AgentsReplay(outer).replay_all(journal)
+    assert (summary.ok, summary.runs) == (True, 2), str(summary)
+
+
+@pytest.mark.parametrize("caller", ["guardrail", "tool", "sync tool"])
+async def test_a_plain_runner_inside_a_recorded_run_is_held_to_its_budget(sdk, ours, caller):
+    helper = agent(sdk, *["Fine."] * 5, name="helper")
+
+    async def ask(*_):
+        for _ in range(5):
+            await sdk.Runner.run(helper, "Is it fine?")
+
+    def ask_sync() -> None:
+        for _ in range(5):
+            sdk.Runner.run_sync(helper, "Is it fine?")
+
+    async def research() -> None:
+        await ask()
+
+    if caller == "guardrail":
+        options = {"input_guardrails": [sdk.InputGuardrail(ask, run_in_parallel=False)]}
+    else:
+        body = research if caller == "tool" else ask_sync
+        options = {"tools": [sdk.function_tool(body, name_override="research")]}
+    journal, outer = es.connect(":memory:"), agent(sdk, ("research", {}), "Done.", **options)
+    with pytest.raises(es.BudgetExceeded):
+        await ours.JournalRunner(journal, prices=PRICES, budget=es.Budget(calls=3)).run(outer, "Hi")
+    *_, run = runs = journal.runs.list()
+    assert (
+        len(outer.model.calls) + len(helper.model.calls)
+        == sum(one.model_calls for one in runs)
+        == 3
+    )
+    assert (run.error.kind, run.cost) == ("budget", Decimal("0.0009"))
+    await sdk.Runner.run(helper, "And outside?")
+    assert len(journal.runs.list()) == len(runs)
+
+
+async def test_a_run_that_ends_well_after_a_budget_refused_a_call_has_failed(sdk, ours):
+    async def research() -> str:
+        return (await sdk.Runner.run(agent(sdk, "Fine."), "Is it fine?")).final_output
+
+    tools = {"tools": [sdk.function_tool(research)], "tool_use_behavior": "stop_on_first_tool"}
+    runner = ours.JournalRunner(journal := es.connect(":memory:"), budget=es.Budget(calls=1))
+    await runner.run(agent(sdk, ("research", {}), **tools), "Hi")
+    assert [run.error.kind for run in journal.runs.list()] == ["budget", "budget"]
+
+
+@pytest.mark.parametrize("kind", ["shell", "patch", "failed patch", "custom"])
+async def test_errors_of_other_kinds_of_tool_are_errors_and_are_replayed(sdk, ours, kind):
+    from openai.types import responses
+
+    made = []
+
+    def fail(*_):
+        made.append(kind)
+        if kind == "failed patch":
+            return sdk.ApplyPatchResult("failed", "OSError: No room.")
+        raise OSError("No room.")
+
+    class Editor:
+        create_file = update_file = delete_file = fail
+
+    ids = {"id": "i", "call_id": "c", "status": "completed"}
+    if kind == "shell":
+        tool = sdk.ShellTool(executor=fail)
+        call = responses.ResponseFunctionShellToolCall(
+            type="shell_call", action={"commands": ["ls"]}, **ids
+        )
+    elif kind == "custom":
+        tool = sdk.CustomTool("write", "Writes.", fail)
+        call = responses.ResponseCustomToolCall(
+            type="custom_tool_call", name="write", input="x", **ids
+        )
+    else:
+        tool, operation = sdk.ApplyPatchTool(Editor()), {"type": "delete_file", "path": "a"}
+        call = responses.ResponseApplyPatchToolCall(
+            type="apply_patch_call", operation=operation, **ids
+        )
+    journal, acting = es.connect(":memory:"), agent(sdk, [call], "Sorry.", tools=[tool])
+    await ours.JournalRunner(journal).run(acting, "Hi")
+    assert failures(journal) == [("error", "OSError: No room.")]
+    summary = await ours.AgentsReplay(acting).replay_all(journal)
+    assert (summary.ok, made) == (True, [kind]), str(summary)
+
+
+async def test_a_state_that_was_rejected_cannot_be_approved_afterwards(sdk, ours):
+    paid, journal = [], es.connect(":memory:")
+    tool = sdk.function_tool(lambda: paid.append(1), name_override="refund", needs_approval=True)
+    asking, runner = (
+        agent(sdk, ("refund", {}), "No.", "No.", tools=[tool]),
+        ours.JournalRunner(journal),
+    )
+    saved = (await runner.run(asking, "Refund")).to_state().to_string()
+    for decide in (sdk.RunState.reject, sdk.RunState.approve):
+        state = await sdk.RunState.from_string(asking, saved)
+        decide(state, state.get_interruptions()[0])
+        await runner.run(asking, state)
+        assert [kind for kind, _ in failures(journal)] == ["denied"]
+    assert paid == []
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("groq/openai/gpt-oss-120b", "groq:openai/gpt-oss-120b"),
+        (
+            "together_ai/meta-llama/Llama-3.3-70B-Instruct-Turbo",
+            "together:meta-llama/Llama-3.3-70B-Instruct-Turbo",
+        ),
+        ("claude-sonnet-4-6", "anthropic:claude-sonnet-4-6"),
+    ],
+)
+async def test_litellms_names_are_priced_as_those_of_their_vendors(sdk, ours, name, label):
+    class LitellmModel(sdk.testing.ScriptedModel):
+        model = name
+
+    used = sdk.Usage(requests=1, input_tokens=100, output_tokens=10, total_tokens=110)
+    model = LitellmModel([[sdk.testing.assistant_message("Hi.")]], default_usage=used)
+    await ours.JournalRunner(journal := es.connect(":memory:")).run(
+        sdk.Agent("a", model=model), "Hi"
+    )
+    [run] = journal.runs.list()
+    assert (run.model, run.cost) == (label, es.cost_of(label, run.usage).usd)

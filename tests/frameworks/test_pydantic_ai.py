@@ -1,4 +1,6 @@
 import base64
+import dataclasses
+import datetime
 from contextlib import suppress
 from decimal import Decimal
 
@@ -101,9 +103,8 @@ async def test_an_approval_outlasts_a_restart(ai, ours, sqlite_url):
         await agent.run(
             conversation=loaded, deferred_tool_results=approved, capabilities=capabilities
         )
-        second, first = journal.runs.list(thread_id="a")
-    assert first.output == {"waiting_for": [{"tool": "refund", "arguments": {}}]}
-    assert (second.output, second.tool_calls) == ('{"refund":"Refunded."}', 1)
+        [run] = journal.runs.list(thread_id="a")
+    assert (run.output, run.tool_calls) == ('{"refund":"Refunded."}', 1)
 
 
 async def test_the_output_is_capped_to_what_the_budget_has_left(ai, ours):
@@ -217,6 +218,7 @@ async def test_a_fallback_is_charged_as_the_member_that_answers(ai, ours):
         "Hi"
     )
     [run] = journal.runs.list()
+    assert [journal.runs.request(run.id, id).model.name for id in ("m1", "m2")] == ["dear", "test"]
     assert run.cost * 10**6 == 2 * run.usage.input_tokens + 10 * run.usage.output_tokens
 
 
@@ -252,6 +254,86 @@ async def test_a_tool_that_defers_waits_until_it_is_answered(ai, ours, answer, l
         raise ai.CallDeferred if answer == "result" else ai.ApprovalRequired
 
     await agent.run("Refund")
-    [run] = journal.runs.list(status="completed")
+    [run] = journal.runs.list(status="completed" if answer else "paused")
     outcomes = ("run.input_requested", "tool.returned", "tool.failed")
-    assert ([one for one in types(journal, run) if one in outcomes], run.tool_calls) == ([last], 1)
+    assert ([one for one in types(journal, run) if one in outcomes][-1], run.tool_calls) == (
+        last,
+        1,
+    )
+    assert ("run.answered" in types(journal, run)) == (answer in ("approve", "deny"))
+    report = await ours.PydanticAIReplay(agent).replay(journal, run.id)
+    assert report.ok, str(report)
+
+
+async def test_results_and_errors_of_tools_are_replayed_as_they_were(ai, ours):
+    @dataclasses.dataclass
+    class Order:
+        due: datetime.date
+        cents: Decimal
+
+    def answer(messages, info):
+        return ai.ModelResponse(
+            [ai.ToolCallPart("look_up")] if len(messages) < 7 else [ai.TextPart("Done.")]
+        )
+
+    journal, agent = es.connect(":memory:"), ai.Agent(ai.models.function.FunctionModel(answer))
+    picture = ai.BinaryContent(b"\x89PNG", media_type="image/png")
+    outcomes = [
+        ai.ModelRetry("Again."),
+        Order(datetime.date(2020, 1, 2), Decimal("1.50")),
+        ai.ToolReturn("See.", content=[picture]),
+    ]
+
+    @agent.tool_plain
+    def look_up() -> object:
+        if isinstance(outcome := outcomes.pop(0), Exception):
+            raise outcome
+        return outcome
+
+    await agent.run(["Look", picture], capabilities=[ours.JournalCapability(journal)])
+    [run] = journal.runs.list()
+    assert journal.runs.request(run.id).messages[0].files[0].data == picture.base64
+    report = await ours.PydanticAIReplay(agent).replay(journal, run.id)
+    assert (report.ok, report.tool_calls) == (True, 3), str(report)
+
+
+async def test_a_call_for_the_application_to_make_waits_for_its_result(ai, ours):
+    journal, agent = (
+        es.connect(":memory:"),
+        ai.Agent("test", output_type=[str, ai.DeferredToolRequests]),
+    )
+    capability = ours.JournalCapability(journal)
+
+    @agent.tool_plain
+    def locate() -> str:
+        raise ai.CallDeferred
+
+    paused = await agent.run("Where?", capabilities=[capability])
+    [run] = journal.runs.list(status="paused")
+    journal.runs.answer(run.id, run.pending[0].id, es.Result({"city": "Oslo"}))
+    results = await capability.results(run.id)
+    await agent.run(
+        message_history=paused.all_messages(),
+        deferred_tool_results=results,
+        capabilities=[capability],
+    )
+    assert journal.runs.get(run.id).output == '{"locate":{"city":"Oslo"}}'
+    assert (await ours.PydanticAIReplay(agent).replay(journal, run.id)).ok
+
+
+async def test_a_run_that_is_iterated_over_is_resumed_too(ai, ours):
+    journal = es.connect(":memory:")
+    agent = ai.Agent(
+        "test",
+        output_type=[str, ai.DeferredToolRequests],
+        capabilities=[ours.JournalCapability(journal)],
+    )
+    agent.tool_plain(name="refund", requires_approval=True)(lambda: "Refunded.")
+    paused = await agent.run("Refund")
+    results = paused.output.build_results(approve_all=True)
+    async with agent.iter(
+        message_history=paused.all_messages(), deferred_tool_results=results
+    ) as nodes:
+        [node async for node in nodes]
+    [run] = journal.runs.list(status="completed")
+    assert types(journal, run).count("run.answered") == 1

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import pickle
+import pkgutil
 import signal
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,11 +18,12 @@ from eventstore.errors import Error, NotFound, UsageError
 from eventstore.harness.concurrency import task_group
 from eventstore.harness.recording.divergence import ACCEPTABLE
 from eventstore.harness.recording.replay import ReplayReport
-from eventstore.harness.running.replaying import Replayer, ReplaySummary, RunPage
+from eventstore.harness.running.replaying import Replayable, Replayer, ReplaySummary, RunPage
 from eventstore.harness.running.runnable import Runnable
 from eventstore.journal import Journal
 from eventstore.limits import OnProgress, check_progress
 
+from ...frameworks.replaying import FrameworkReplay
 from .. import exits, output
 from ..junit import junit
 from ..loading import load
@@ -30,6 +32,12 @@ from ..parameters import resolve, resolve_runs, reveal_option, run_filters
 from .running import agent_options, named_agent
 
 _MOST_PROCESSES = 64
+_ADAPTERS = {
+    "langgraph": "langgraph:LangGraphReplay",
+    "agents": "openai_agents:AgentsReplay",
+    "pydantic_ai": "pydantic_ai:PydanticAIReplay",
+}
+"""By the package that a framework's classes are from."""
 _kept_open = ExitStack()
 """In a worker process, its journal, which lasts as long as the process."""
 
@@ -44,11 +52,25 @@ class _ReplayJob(NamedTuple):
     subagents: tuple[str, ...] | None
 
     def replayer(self, journal: Journal) -> Replayer:
-        wanted = "an es.Agent or an es.Graph"
-        below = [load(spec, Runnable, wanted) for spec in self.subagents or ()]  # type: ignore[type-abstract]
-        subagents = self.subagents is not None and below
-        code = named_agent(**self.naming)
+        subagents = self.subagents is not None and list(map(_code, self.subagents))
+        is_alone = self.naming["agent"] and sum(map(bool, self.naming.values())) == 1
+        code = _code(self.naming["agent"]) if is_alone else named_agent(**self.naming)
         return Replayer(code, journal.core, self.accept, self.reveal, subagents=subagents)
+
+
+def _code(spec: str) -> Replayable:
+    """Our own agent or graph, another framework's, or an adapter's replay of that."""
+    found = load(spec, object)
+    if isinstance(found, Runnable | FrameworkReplay):
+        return found
+    for kind in type(found).__mro__:
+        if adapter := _ADAPTERS.get(kind.__module__.partition(".")[0]):
+            made: Replayable = pkgutil.resolve_name(f"eventstore.adapters.{adapter}")(found)
+            return made
+    raise UsageError(
+        f"{spec} is of type {type(found).__name__}. Name an es.Agent or an es.Graph, or a graph "
+        "or an agent of LangGraph, the OpenAI Agents SDK or Pydantic AI."
+    )
 
 
 @subcommand(

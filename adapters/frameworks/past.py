@@ -1,0 +1,255 @@
+"""What a framework's run has done so far, folded from its events, to resume or to replay it."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from eventstore.entities import reading
+from eventstore.entities.core import Core
+from eventstore.records import Record
+from eventstore.runs import events as e
+from eventstore.runs.ending import Counted
+from eventstore.runs.fold import RUN
+from eventstore.runs.history import every_page
+from eventstore.runs.pending import Approve, Deny, Result
+from eventstore.runs.state import Run, view
+from eventstore.scanner.scanning import has_placeholder
+from eventstore.secrets.redactor import is_lossy
+from eventstore.values.messages import ToolCall
+
+from . import files, natives
+from .tracking import Asked, Substitute
+
+ABANDONED = "abandoned"
+"""The kind of failure of a run whose process died."""
+INPUT, HISTORY = "input", "history"
+"""In place of a call's id, for the values that a run began with."""
+
+
+@dataclass(eq=False)
+class PastModelCall:
+    """A request, and its outcome if it had one that can be given again."""
+
+    sent: e.MessagesSent
+    setup: e.SetupChanged
+    invocation: int
+    kept: e.ValuesKept | None = None
+
+    @property
+    def given(self) -> Substitute | None:
+        return Substitute(value_of(self.kept)) if self.kept else None
+
+
+class Try(NamedTuple):
+    """How one try of a tool call ended."""
+
+    outcome: e.ToolReturned | e.ToolFailed
+    kept: e.ValuesKept | None
+    is_whole: bool
+    """It is not if it was interrupted, or if the redaction policy dropped some of it."""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the call has returned or was denied."""
+        return isinstance(self.outcome, e.ToolReturned) or self.outcome.error.kind == "denied"
+
+    @property
+    def given(self) -> Substitute:
+        if self.kept:
+            return Substitute(value_of(self.kept))
+        if isinstance(self.outcome, e.ToolReturned):
+            return Substitute(self.outcome.result)
+        return Substitute(self.outcome.error.message, is_denial=True)
+
+
+@dataclass(eq=False)
+class PastToolCall:
+    """A call that a model asked for, or that the framework made by itself."""
+
+    asked: ToolCall
+    event: e.ToolCallComplete
+    arguments: str
+    """Those that it was last called with."""
+    invocation: int
+    """The latest in which it was asked for or started."""
+    name: str
+    """That of the tool that was last called for it."""
+    has_started: bool = False
+    asks_inside: bool = False
+    """Its tool has begun, and then asked a question."""
+    in_doubt: bool = False
+    """It has started, and nothing tells what became of it."""
+    tries: list[Try] = field(default_factory=list)
+    """Those of that invocation."""
+    is_settled: bool = False
+    """The framework has told the model of it without calling the tool."""
+    approval: Asked | None = None
+    doubt: Asked | None = None
+    """The question whether to make it again, until that is acted on."""
+
+    @property
+    def id(self) -> str:
+        return self.asked.id
+
+    @property
+    def ruling(self) -> Deny | Result | None:
+        """A denial, or a result in its place. Either is final."""
+        answer = self.approval and self.approval.answer
+        return answer if isinstance(answer, Deny | Result) else None
+
+    @property
+    def edit(self) -> dict[str, Any] | None:
+        answer = self.approval and self.approval.answer
+        return answer.arguments if isinstance(answer, Approve) else None
+
+    def has_arguments(self, arguments: str) -> bool:
+        """Those that the policy dropped may have been any."""
+        return is_same_json(self.arguments, arguments) or has_placeholder(self.arguments)
+
+
+class Past:
+    """Grows one event at a time. An invocation begins each time that the run is taken."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        """As it was when it was read."""
+        self.records: dict[int, Record] = {}
+        """By the `id` of each event that was read."""
+        self.input: Any = None
+        self.ending: e.RunCompleted | e.RunFailed | e.RunCancelled | None = None
+        self.invocation = 0
+        self.cut_short: set[int] = set()
+        """The invocations that a crash or a call in doubt ended."""
+        self.retried: set[int] = set()
+        """The invocations that failed, and were followed by another."""
+        self.models: dict[str, PastModelCall] = {}
+        self.tools: dict[str, PastToolCall] = {}
+        self.by_vendor_id: dict[str, PastToolCall] = {}
+        """The latest with each, for a vendor may use an id again."""
+        self.questions: dict[str, Asked] = {}
+        self.awaits: tuple[str, ...] = ()
+        self.kept: dict[str, e.ValuesKept] = {}
+        """Those that are not a call's."""
+        self.children = Counted()
+        self._setup: e.SetupChanged | None = None
+        self._value: tuple[e.ValuesKept | None, bool] = None, False
+        """That of the next outcome of a tool, and whether some of it was dropped."""
+        self._vendor_ids: dict[str, str] = {}
+
+    @property
+    def awaited(self) -> list[Asked]:
+        """The questions with which it last paused."""
+        return [self.questions[id] for id in self.awaits]
+
+    def replies_again(self, call: PastModelCall) -> None:
+        """Its reply is given once more, so its vendor's ids stand for its tool calls again."""
+        for one in self.tools.values():
+            if one.event.model_call_id == call.sent.call_id:
+                self.by_vendor_id[one.asked.vendor_id] = one
+
+    def add_record(self, record: Record) -> None:
+        self.records[id(record.event)] = record
+        self.add(record.event, is_lossy(record))
+
+    def add(self, event: object, is_dropped: bool = False) -> None:
+        match event:
+            case e.RunStarted():
+                self.input = event.input
+            case e.RunCompleted() | e.RunCancelled():
+                self.ending = event
+            case e.RunTaken():
+                self.ending = None
+                self.invocation += 1
+            case e.RunFailed(error):
+                self.ending = event
+                if error.kind == ABANDONED:
+                    self.cut_short.add(self.invocation)
+            case e.RunRetried():
+                self.retried.add(self.invocation)
+            case e.RunPaused():
+                self.awaits = event.awaits
+                if any(one.pending.kind == "uncertain" for one in self.awaited):
+                    self.cut_short.add(self.invocation)
+                for one in self.tools.values():  # Those that began have stopped to ask.
+                    one.in_doubt &= one.invocation != self.invocation or bool(one.tries)
+            case e.SetupChanged():
+                self._setup = event
+            case e.MessagesSent() if self._setup:
+                self.models[event.call_id] = PastModelCall(event, self._setup, self.invocation)
+            case e.ValuesKept(id) if id in self.models:
+                self.models[id].kept = None if is_dropped else event
+            case e.ValuesKept(id) if id in self.tools:
+                self._value = event, is_dropped
+            case e.ValuesKept(id) if not is_dropped:
+                self.kept[id] = event
+            case e.ModelReplied(_, reply):
+                self._vendor_ids = {one.id: one.vendor_id for one in reply.tool_calls}
+            case e.ToolCallComplete(_, id, name, arguments, vendor_id):
+                vendor_id = self._vendor_ids.get(id, vendor_id)
+                asked = ToolCall(name, arguments, vendor_id, id)
+                self.tools[id] = PastToolCall(asked, event, arguments, self.invocation, name)
+                self.by_vendor_id[vendor_id] = self.tools[id]
+            case e.ChildEnded():
+                self.children.add(event)
+            case e.InputRequested(pending, key):
+                self._ask(self.questions.setdefault(pending.id, Asked(pending, key, event=event)))
+            case e.Answered(id, answer) if id in self.questions:
+                self.questions[id].answer, self.questions[id].is_dropped = answer, is_dropped
+            case e.RunEvent() if event.line in self.tools:
+                self._advance(self.tools[event.line], event, is_dropped)
+
+    def _ask(self, asked: Asked) -> None:
+        pending = asked.pending
+        if not (call := self.tools.get(pending.call_id or "")) or pending.watch:
+            return
+        if pending.kind == "uncertain":
+            call.doubt = asked
+        elif asked.answer is None:
+            call.asks_inside |= call.has_started
+            call.approval = asked if pending.tool else call.approval
+
+    def _advance(self, call: PastToolCall, event: e.RunEvent, is_dropped: bool) -> None:
+        match event:
+            case e.ToolIntervened(arguments=str(arguments)):
+                call.arguments = arguments
+            case e.ToolIntervened():
+                call.is_settled = True
+            case e.ToolStarted():
+                if call.invocation != self.invocation:
+                    call.tries, call.invocation = [], self.invocation
+                call.has_started, call.in_doubt, call.doubt = True, True, None
+                call.name = event.name
+            case e.ToolReturned() | e.ToolFailed():
+                (kept, lacks_value), self._value = self._value, (None, False)
+                is_cut = isinstance(event, e.ToolFailed) and event.error.kind == "interrupted"
+                call.in_doubt, call.doubt = is_cut and call.has_started, None
+                call.tries.append(Try(event, kept, not (is_dropped or lacks_value or is_cut)))
+
+
+async def read(core: Core, run: Run) -> Past:
+    """A run's past, as far as the redaction policy has kept it, with the answers that it awaits."""
+    past = Past(run)
+    async for rows in every_page(core, run.stream, run.version):
+        for record in await reading.to_originals(core, rows):
+            past.add_record(record)
+    below: dict[str, Past] = {}
+    for asked in past.awaited:
+        asker, _, own_id = asked.pending.id.rpartition("/")
+        if asker:
+            if asker not in below:
+                below[asker] = await read(core, view(await reading.require(core, RUN, asker)))
+            original = below[asker].questions[own_id]
+            asked.answer, asked.is_dropped = original.answer, original.is_dropped
+    return past
+
+
+def value_of(kept: e.ValuesKept) -> Any:
+    """The one value of a call, an input or a resumption."""
+    return natives.unpack(files.unsealed(kept.new)[0])
+
+
+def is_same_json(one: str, other: str) -> bool:
+    try:
+        return one == other or bool(json.loads(one or "{}") == json.loads(other or "{}"))
+    except ValueError:
+        return False

@@ -1,0 +1,134 @@
+"""LangGraph's interrupts as our questions, and answers in both directions.
+
+A request of LangChain's `HumanInTheLoopMiddleware` is an approval for each of its calls. Its keys
+are the interrupt's id with the call's place in the request, or with "call" if it is a lone one.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from langgraph.types import Command, Interrupt
+
+from eventstore.runs.pending import Answer, Approve, Deny, Result
+from eventstore.values.messages import ToolCall, as_text
+
+from ..frameworks import describing
+from ..frameworks.tracking import Asked, CallInDoubt, Question
+
+_INTERRUPT_ID = re.compile("[0-9a-f]{32}")
+
+
+def in_doubt(error: CallInDoubt, id: str) -> Interrupt:
+    """How a graph is stopped for a call in doubt. The run has asked its question already."""
+    return Interrupt(
+        {"in_doubt": error.pending.id, "run_id": error.run_id, "reason": str(error)}, id
+    )
+
+
+def of_interrupts(interrupts: Sequence[Interrupt], inside: dict[str, str]) -> Iterator[Question]:
+    """`inside` has, by an interrupt's id, the turn of the tool that raised it."""
+    for one in interrupts:
+        match one.value:
+            case {"in_doubt": str(), "run_id": str()}:
+                pass
+            case {"action_requests": [*actions], "review_configs": list()}:
+                for place, action in enumerate(actions):
+                    yield _approval(f"{one.id}.{place}", action)
+            case {"type": "tool_approval", "name": str(), "args": dict()}:
+                yield _approval(f"{one.id}.call", one.value)
+            case value:
+                reason = value if isinstance(value, str) else "The graph asks a question."
+                yield Question(one.id, "interrupt", None, value, reason, inside.get(one.id))
+
+
+def at_breakpoint(checkpoint_id: str) -> Question:
+    return Question(checkpoint_id, "steering", reason="The graph has stopped at a breakpoint.")
+
+
+def answers_in(input: Command[Any] | None, awaited: Sequence[Asked]) -> dict[str, Answer]:
+    """What an invocation's input answers. Any passes a breakpoint."""
+    resume = input.resume if input else None
+    answers: dict[str, Answer] = {
+        one.key: Approve() for one in awaited if one.pending.kind == "steering"
+    }
+    asked = [one for one in awaited if one.key and one.key not in answers]
+    if not (isinstance(resume, dict) and all(_INTERRUPT_ID.fullmatch(str(key)) for key in resume)):
+        ids = {one.key.partition(".")[0] for one in asked}
+        resume = {ids.pop(): resume} if len(ids) == 1 and resume is not None else {}
+    for one in asked:
+        id, _, place = one.key.partition(".")
+        if id in resume and (answer := _answer(resume[id], place, one)):
+            answers[one.key] = answer
+    return answers
+
+
+def command(answered: Sequence[Asked], extra: Any = None) -> Command[Any] | None:
+    """The input that resumes a graph with these. `extra` is the rest of an earlier `Command`."""
+    resume: dict[str, Any] = {}
+    for one in [one for one in answered if one.pending.kind in ("approval", "interrupt")]:
+        id, _, place = one.key.partition(".")
+        if place.isdecimal():
+            resume.setdefault(id, {"decisions": []})["decisions"].append(_decision(one))
+        else:
+            resume[id] = _decision(one) if place else _value(one.answer)
+    return Command(resume=resume or None, **extra or {}) if resume or extra else None
+
+
+def extra_of(input: Command[Any] | None) -> dict[str, Any] | None:
+    return (
+        {"update": input.update, "goto": input.goto}
+        if input and (input.update or input.goto)
+        else None
+    )
+
+
+def _approval(key: str, action: dict[str, Any]) -> Question:
+    call = ToolCall(
+        action["name"], describing.text(action["args"]), action.get("tool_call_id") or ""
+    )
+    return Question(key, "approval", call, reason=action.get("description") or "")
+
+
+def _answer(value: Any, place: str, asked: Asked) -> Answer | None:
+    """It is None for a decision that the middleware will refuse."""
+    if not place:
+        return Result(value) if not isinstance(value, bool) else Approve() if value else Deny()
+    if place.isdecimal():
+        decisions = value.get("decisions") if isinstance(value, dict) else None
+        value = (
+            decisions[int(place)]
+            if isinstance(decisions, list) and int(place) < len(decisions)
+            else None
+        )
+    match value:
+        case {"type": "approve"}:
+            return Approve()
+        case {"type": "edit", "edited_action": {"name": name, "args": dict(arguments)}}:
+            return Approve(
+                "" if name == asked.pending.tool else f"With {name} in its place.", arguments
+            )
+        case {"type": "reject"}:
+            return Deny(value.get("message") or "")
+        case {"type": "respond", "message": message}:
+            is_ours = isinstance(asked.answer, Result) and as_text(asked.answer.value) == message
+            return asked.answer if is_ours else Result(message)
+    return None
+
+
+def _decision(asked: Asked) -> dict[str, Any]:
+    match asked.answer:
+        case Approve(arguments=dict(arguments)):
+            return {
+                "type": "edit",
+                "edited_action": {"name": asked.pending.tool, "args": arguments},
+            }
+        case Deny(why):
+            return {"type": "reject"} | ({"message": why} if why else {})
+        case Result(value):
+            return {"type": "respond", "message": as_text(value)}
+    return {"type": "approve"}
+
+
+def _value(answer: Answer | None) -> Any:
+    return answer.value if isinstance(answer, Result) else isinstance(answer, Approve)

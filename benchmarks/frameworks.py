@@ -1,0 +1,144 @@
+"""What recording adds to a model or tool call of each framework.
+
+uv run python -m benchmarks.frameworks [--rounds 7] [--postgres]
+
+An agent makes ten model calls and nine tool calls in a run, with a budget, on OpenAI's own client.
+Its transport answers at once, so all that is timed is the framework, the client and the journal.
+The figure is the least time of a run with a recorder, less that of a run without, over the calls.
+It has the run's own start and end in it.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import sys
+import time
+from contextlib import ExitStack
+
+import httpx2
+import openai
+
+import eventstore as es
+from tests import postgres
+
+from .race import sqlite_file
+
+os.environ |= {"LANGSMITH_TRACING": "false", "PYDANTIC_AI_NO_BANNER": "1"}
+
+TURNS, RUNS, MOST_MS = 10, 5, 2
+CALLS = 2 * TURNS - 1
+PROMPT = "Look up each of the orders, and tell me which of them are late. " * 4
+OPTIONS = {"budget": es.Budget(usd="100")}
+
+
+def look_up(order: int) -> str:
+    """Find an order."""
+    return f"Order {order} left the warehouse on Monday, and is due on Thursday. " * 4
+
+
+def respond(request):
+    turn = len(json.loads(request.content)["messages"]) // 2 + 1
+    function = {"name": "look_up", "arguments": json.dumps({"order": turn})}
+    calls = [{"id": f"call_{turn}", "type": "function", "function": function}]
+    said = {"tool_calls": calls} if turn < TURNS else {"content": "None of them is late."}
+    choice = {"index": 0, "message": {"role": "assistant"} | said, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 900, "completion_tokens": 20, "total_tokens": 920}
+    head = {"id": f"reply_{turn}", "object": "chat.completion", "created": 1, "model": "gpt-4.1"}
+    return httpx2.Response(200, json=head | {"choices": [choice], "usage": usage})
+
+
+def client():
+    http = httpx2.AsyncClient(transport=httpx2.MockTransport(respond))
+    return openai.AsyncOpenAI(base_url="http://127.0.0.1", api_key="none", http_client=http)
+
+
+def langgraph(journal, is_async):
+    from langchain.agents import create_agent
+    from langchain_openai import ChatOpenAI
+
+    from eventstore.adapters.langgraph import JournalCallbacks
+
+    transport = httpx2.MockTransport(respond)
+    model = ChatOpenAI(
+        model="gpt-4.1",
+        base_url="http://127.0.0.1",
+        api_key="none",
+        http_client=httpx2.Client(transport=transport),
+        http_async_client=httpx2.AsyncClient(transport=transport),
+    )
+    graph, input = create_agent(model, [look_up]), {"messages": [("user", PROMPT)]}
+    config = {"callbacks": [JournalCallbacks(journal, **OPTIONS)] if journal else []}
+
+    async def run():
+        return await graph.ainvoke(input, config) if is_async else graph.invoke(input, config)
+
+    return run
+
+
+def openai_agents(journal):
+    import agents
+
+    from eventstore.adapters.openai_agents import JournalRunner
+
+    model = agents.OpenAIChatCompletionsModel("gpt-4.1", client())
+    agent = agents.Agent("shop", model=model, tools=[agents.function_tool(look_up)])
+    runner = JournalRunner(journal, **OPTIONS) if journal else agents.Runner
+    return lambda: runner.run(agent, PROMPT, run_config=agents.RunConfig(tracing_disabled=True))
+
+
+def pydantic_ai(journal):
+    from pydantic_ai import Agent
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    from eventstore.adapters.pydantic_ai import JournalCapability
+
+    model = OpenAIChatModel("gpt-4.1", provider=OpenAIProvider(openai_client=client()))
+    capabilities = [JournalCapability(journal, **OPTIONS)] if journal else []
+    agent = Agent(model, name="shop", tools=[look_up], capabilities=capabilities)
+    return lambda: agent.run(PROMPT)
+
+
+FRAMEWORKS = {
+    "LangGraph, `invoke`": lambda journal: langgraph(journal, False),
+    "LangGraph, `ainvoke`": lambda journal: langgraph(journal, True),
+    "OpenAI Agents SDK": openai_agents,
+    "Pydantic AI": pydantic_ai,
+}
+
+
+async def least_ms(runs, rounds):
+    """For each of the runs, which take turns, per call."""
+    least = [float("inf")] * len(runs)
+    for _ in range(rounds * RUNS):
+        for index, run in enumerate(runs):
+            began = time.perf_counter()
+            await run()
+            least[index] = min(least[index], (time.perf_counter() - began) * 1000 / CALLS)
+    return least
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--postgres", action="store_true")
+    options, added = parser.parse_args(), []
+    print("| Framework | Alone, ms a call | Recording adds, ms a call |\n|---|---|---|")
+    with ExitStack() as stack:
+        server = options.postgres and stack.enter_context(postgres.server())
+        for name, make in FRAMEWORKS.items():
+            with (
+                postgres.database(server) if server else sqlite_file() as url,
+                es.connect(url) as journal,
+            ):
+                alone, recorded = asyncio.run(least_ms([make(None), make(journal)], options.rounds))
+                run = journal.runs.list(limit=1)[0]
+            assert (run.status, run.model_calls + run.tool_calls) == ("completed", CALLS)
+            added.append(recorded - alone)
+            print(f"| {name} | {alone:.2f} | {added[-1]:.2f} |")
+    return max(added) >= MOST_MS
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,276 @@
+"""Each framework on the vendors' own clients: its record against the server's log, and replays."""
+
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+import eventstore as es
+from eventstore.harness.testing import ScriptedModel
+from tests.cli import cli
+
+from . import shops
+from .conftest import CANARY, EXAMPLES, stored
+from .vendor import Call, Vendor
+
+PROMPT = "Refund 7 and 8 for bob@example.com"
+FRAMEWORKS = ("langgraph", "openai_agents", "pydantic_ai")
+CRASH = """
+import sys, eventstore as es
+from tests.frameworks import shops
+database, run_id, *given = sys.argv[1:]
+shop = shops.shop(*given, crashes=True)
+shop.resume(es.connect(database).scoped(actor="bob"), run_id, reject=[8], budgets=["team"])
+"""
+exhaustive = pytest.mark.exhaustive
+each_framework = pytest.mark.parametrize("framework", FRAMEWORKS)
+each_wire = pytest.mark.parametrize(
+    "wire", ["chat", *[pytest.param(one, marks=exhaustive) for one in ("responses", "anthropic")]]
+)
+streamed_too = pytest.mark.parametrize("streams", [False, pytest.param(True, marks=exhaustive)])
+
+
+@pytest.fixture
+def vendor():
+    with Vendor(shops.script) as server:
+        yield server
+
+
+@pytest.fixture
+def wire():
+    return "chat"
+
+
+@pytest.fixture
+def streams():
+    return False
+
+
+@pytest.fixture
+def shop(framework, wire, streams, vendor, tmp_path):
+    return shops.shop(framework, vendor.url, wire, tmp_path, streams=streams)
+
+
+def model_calls(journal):
+    """All that are on record, in order, each with its usage."""
+    outcomes = [
+        one
+        for one in journal.feed(limit=1000).records
+        if one.type in ("model.replied", "model.failed")
+    ]
+    return [
+        (
+            Call.on_record(journal.runs.request(one.run_id, one.event.model_call_id, reveal=True)),
+            one.event.usage,
+        )
+        for one in outcomes
+    ]
+
+
+def roots(journal):
+    return journal.runs.list(agent="shop")[::-1]
+
+
+def answer(journal, run, answers):
+    for one in journal.runs.get(run.id).pending:
+        if given := answers.get(one.arguments["order"]):
+            journal.runs.answer(run.id, one.id, given)
+
+
+def decisions(database):
+    with closing(sqlite3.connect(database)) as connection:
+        query = (
+            "SELECT kind, tool, decision, answered_by FROM eventstore_answers ORDER BY answered_at"
+        )
+        return connection.execute(query).fetchall()
+
+
+def differences(shop, journal, **changes):
+    own, *below = replace(shop, **changes).replays()
+    summary = own.replay_all_sync(journal, subagents=below or True)
+    assert not summary.errors, str(summary)
+    return {(one.agent, one.name) for one in summary.groups}
+
+
+@each_framework
+@each_wire
+@streamed_too
+def test_the_record_is_the_servers_log_across_approvals_and_a_crash(
+    shop, framework, vendor, tmp_path
+):
+    journal = es.connect(database := tmp_path / "shop.db")
+    journal.budgets.open("team", es.Budget(usd="50"))
+    shop.ask(journal, PROMPT, budgets=["team"])
+    [run] = journal.runs.list(status="paused")
+    assert [(one.kind, one.tool, one.arguments) for one in run.pending] == [
+        ("approval", "refund", {"order": order}) for order in (7, 8)
+    ]
+    answer(journal.scoped(actor="ana"), run, {7: es.Approve()})
+    assert journal.runs.get(run.id).status == "paused"
+
+    given = [database, run.id, framework, vendor.url, shop.wire, tmp_path]
+    crashed = subprocess.run([sys.executable, "-c", CRASH, *given], cwd=EXAMPLES.parent)
+    assert crashed.returncode == -signal.SIGKILL
+    with suppress(es.Refused):  # LangGraph returns, as it does for any interrupt.
+        shop.resume(journal, run.id, budgets=["team"])
+    [doubt] = journal.runs.get(run.id).pending
+    assert (doubt.kind, doubt.tool, shop.effects) == ("uncertain", "ship", ["refund 7", "ship 9"])
+    journal.scoped(actor="cy").runs.answer(run.id, doubt.id, es.Result("It had left."))
+    shop.resume(journal, run.id, budgets=["team"])
+    shop.ask(journal, "Is that all?", budgets=["team"])
+
+    first, second = roots(journal)
+    assert (first.id, first.status, second.status) == (run.id, "completed", "completed")
+    assert shop.effects == ["refund 7", "ship 9"]
+    assert len(vendor.log) == 8
+    assert model_calls(journal) == vendor.log
+    assert first.usage + second.usage == sum((usage for _, usage in vendor.log), es.Usage())
+    assert first.cost + second.cost == journal.budgets.get("team").spent.usd > 0
+    assert decisions(database) == [
+        ("approval", "refund", "approve", "ana"),
+        ("approval", "refund", "deny", "bob"),
+        ("uncertain", "ship", "result", "cy"),
+    ]
+    told = journal.threads.messages("t")
+    assert not [one for one in told if "bob@" in one.text]
+    results = [(one.call.name, one.is_error) for one in told if isinstance(one, es.ToolResult)]
+    assert results == [("research", False), ("refund", False), ("refund", True), ("ship", False)]
+    assert journal.verify().ok
+    assert journal.rebuild().changed == 0
+
+    own, *below = shop.replays()
+    summary = own.replay_all_sync(journal, subagents=below or True)
+    assert (summary.ok, summary.runs) == (True, 3), str(summary)
+    report = own.replay_sync(journal, run.id)
+    assert (report.model_calls, report.tool_calls) == (5, 3)
+    assert differences(shop, journal, instructions="Be brief.") == {("shop", "instructions")}
+    assert differences(shop, journal, refund_description="Pay.") == {("shop", "tools:refund")}
+    assert (len(vendor.log), shop.effects) == (8, ["refund 7", "ship 9"])
+
+
+@pytest.fixture
+def done(shop, tmp_path):
+    """A journal with one whole run, in which one refund is approved with an edit."""
+    with es.connect(tmp_path / "shop.db") as journal:
+        shop.ask(journal, f"{PROMPT} with {CANARY}")
+        [run] = roots(journal)
+        answer(journal, run, {7: es.Approve(arguments={"order": 70}), 8: es.Result("By hand.")})
+        shop.resume(journal, run.id)
+        yield journal
+
+
+@each_framework
+def test_edits_and_results_from_the_inbox_reach_the_framework_and_replay(
+    shop, done, vendor, tmp_path
+):
+    [run] = roots(done)
+    assert (run.status, shop.effects) == ("completed", ["refund 70", "ship 9"])
+    assert "By hand." in str(vendor.log[-1][0].messages)
+    assert model_calls(done) == vendor.log
+    assert CANARY not in stored(f"sqlite:///{tmp_path}/shop.db")
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        query = "SELECT tool, status, tries FROM eventstore_tool_calls ORDER BY call_id"
+        assert connection.execute(query).fetchall() == [
+            ("research", "returned", 1),
+            ("refund", "returned", 1),
+            ("refund", "returned", 0),
+            ("ship", "returned", 1),
+        ]
+        [(count,)] = connection.execute("SELECT count(*) FROM eventstore_model_calls")
+    assert count == len(vendor.log)
+    assert done.runs.diff(run.id, run.id).same
+
+    assert differences(shop, done) == set()
+    assert differences(shop, done, redacts=False) == {("shop", "context")}
+    assert differences(shop, done, guard_instructions="You guard. Well.") == {
+        ("shop", "instructions")
+    }
+    assert differences(shop, done, research_instructions="Dig.") == {("researcher", "instructions")}
+    assert ("shop", "approval:refund") in differences(shop, done, needs_approval=False)
+    with pytest.raises(es.UsageError, match="adapter's replay"):
+        es.Agent("shop", model=ScriptedModel([])).replay_sync(done, run.id)
+
+
+@each_framework
+def test_a_denial_is_final(shop):
+    journal = es.connect(":memory:")
+    shop.ask(journal, PROMPT)
+    [run] = roots(journal)
+    answer(journal, run, {8: es.Deny("No.")})
+    with pytest.raises(es.Refused, match="another answer already"):
+        shop.resume(journal, run.id, approve=[7, 8])
+    assert (shop.effects, journal.runs.get(run.id).status) == ([], "paused")
+    shop.resume(journal, run.id, reject=[8])
+    assert shop.effects == ["refund 7", "ship 9"]
+
+
+@each_framework
+def test_a_run_that_was_cancelled_while_it_waited_is_not_resumed(shop):
+    journal = es.connect(":memory:")
+    shop.ask(journal, PROMPT)
+    journal.runs.cancel(roots(journal)[0].id, "Too late.")
+    with pytest.raises(es.Refused, match="Too late"):
+        shop.resume(journal, roots(journal)[0].id, approve=[7, 8])
+    assert shop.effects == []
+
+
+@each_framework
+def test_a_run_with_masked_content_is_resumed_and_replayed(shop):
+    journal = es.connect(":memory:", redaction=es.Redaction(prompts="mask", tool_arguments="mask"))
+    shop.ask(journal, PROMPT)
+    shop.resume(journal, roots(journal)[0].id, reject=[8])
+    assert differences(shop, journal) == set()
+
+
+@each_framework
+@each_wire
+@streamed_too
+def test_a_budget_caps_a_reply_and_fails_the_run_if_that_cuts_it(shop, vendor):
+    journal, vendor.output_tokens = es.connect(":memory:"), 300
+    with pytest.raises(es.BudgetExceeded, match="left 200 tokens"):
+        shop.ask(journal, "Well?", budget=es.Budget(output_tokens=500))
+    [run] = roots(journal)
+    assert [usage.output_tokens for _, usage in vendor.log] == [300, 200]
+    assert (run.status, run.error.kind, run.usage.output_tokens) == ("failed", "budget", 500)
+    assert journal.budgets.get(run=run.id).holds == {}
+
+
+@each_framework
+@each_wire
+@streamed_too
+def test_service_tiers_and_cache_writes_have_their_own_prices(shop, vendor):
+    journal, vendor.tier, vendor.hour_writes = es.connect(":memory:"), "priority", 100_000
+    shop.ask(journal, "Well?")
+    used = sum((usage for _, usage in vendor.log), es.Usage())
+    fresh = used.input_tokens - used.cached_input_tokens - used.cache_write_tokens
+    counts = fresh, used.cached_input_tokens, 2 * 7, 2 * 100_000, used.output_tokens
+    rates = (
+        ("3", "0.3", "3.75", "6", "15")
+        if shop.wire == "anthropic"
+        else ("3.5", "0.875", 0, 0, "14")
+    )
+    assert roots(journal)[0].cost * 10**6 == sum(
+        n * Decimal(r) for n, r in zip(counts, rates, strict=True)
+    )
+
+
+@each_framework
+def test_the_command_replays_many_runs(shop, done, framework, vendor, tmp_path, monkeypatch):
+    (tmp_path / f"{framework}_code.py").write_text(
+        "from tests.frameworks import shops\n"
+        f"given = {framework!r}, {vendor.url!r}, 'chat', '.'\n"
+        "made = lambda **options: shops.shop(*given, **options).replays()[0]\n"
+        "same, changed = made(), made(instructions='Be brief.')\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    options = "--no-subagents", "--db", str(tmp_path / "shop.db")
+    same = cli("replay", "--agent", f"{framework}_code:same", *options)
+    assert (same.code, same.out) == (0, "1 of 1 runs replay as recorded.\n"), same.err
+    changed = cli("replay", "--agent", f"{framework}_code:changed", *options)
+    assert changed.code == 1
+    assert '+instructions: "Be brief."' in changed.out
