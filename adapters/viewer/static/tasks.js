@@ -9,7 +9,7 @@ import { live } from "./updating.js";
 const TASK_STATUSES =
   "pending running awaiting cancel_requested completed failed cancelled timed_out abandoned";
 
-const HEADINGS = ["Task", "Status", "Worker or cause", "Spawned", ">Took"];
+const HEADINGS = ["Task", "Status", "Spawned", ">Took"];
 const CONTROLS = { cancel: "Cancelled", kill: "Killed", resume: "Resumed" };
 
 const taskRow = (task) =>
@@ -20,8 +20,11 @@ const taskRow = (task) =>
       h("a.title", { href: link("task", { id: task.id }), "data-item": "" }, task.kind),
       h("div.mono.muted.clipped", task.id),
     ),
-    h("td", p.status(task.status)),
-    h("td.muted", h("div.brief", task.error?.message ?? task.awaits ?? task.worker)),
+    h(
+      "td",
+      p.status(task.status),
+      h("div.muted.brief", task.error?.message ?? task.awaits ?? task.worker),
+    ),
     h("td.muted", p.day(task.created_at)),
     h("td.number", p.took(task.started_at, task.ended_at)),
   );
