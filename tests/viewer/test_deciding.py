@@ -307,3 +307,25 @@ def test_a_run_that_is_out_of_budget_leads_to_that_budget(page, journal):
     expect(card(page, "r1").get_by_role("button")).to_have_count(0)
     page.get_by_role("link", name="See the budget").click()
     expect(page.locator(".budget h2")).to_have_text(["team"])
+
+
+def test_a_question_of_langgraph_is_answered_in_the_inbox(page, journal):
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import interrupt
+
+    from eventstore.adapters.langgraph import JournalCallbacks, JournalSaver
+
+    def name(state):
+        return {"messages": [("ai", interrupt("Which title?"))]}
+
+    builder = StateGraph(MessagesState).add_node(name).add_edge(START, "name")
+    graph = builder.compile(checkpointer=JournalSaver(journal))
+    callbacks = JournalCallbacks(journal)
+    config = {"configurable": {"thread_id": "t1"}, "callbacks": [callbacks]}
+    aside(graph.invoke, {"messages": [("user", "Name it.")]}, config)
+    page.goto("#/inbox")
+    decide(card(page, "Which title?"), "Answer with text", "1984")
+    expect(card(page, "Answered by dana")).to_be_visible()
+    [run] = journal.runs.list()
+    state = aside(lambda: graph.invoke(callbacks.command(run.id), config))
+    assert state["messages"][-1].content == "1984"

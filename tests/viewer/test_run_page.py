@@ -291,7 +291,8 @@ def test_a_run_of_langgraph_opens_on_every_page(page, journal):
     for name in reversed(TABS):
         tab(page, name)
     page.get_by_role("link", name="What was sent").first.click()
-    expect(page.locator(".notice")).to_contain_text("Another framework built the requests")
+    expect(page.locator("h1")).to_have_text("What was sent at m1")
+    expect(page.locator("main .message")).to_contain_text("Refund order 7")
     page.goto("#/thread?id=customer-1")
     expect(page.locator(".thread .said:not(:empty)")).to_have_text(
         [
