@@ -2,10 +2,10 @@
 
 uv run python -m benchmarks.frameworks [--rounds 7] [--postgres]
 
-An agent makes ten model calls and nine tool calls in a run, with a budget, on OpenAI's own client.
+An agent makes ten model calls and nine tool calls in a run, on OpenAI's own client.
 Its transport answers at once, so all that is timed is the framework, the client and the journal.
 The figure is the least time of a run with a recorder, less that of a run without, over the calls.
-It has the run's own start and end in it.
+It has the run's own start and end in it. The exit code is 1 if recording adds 2 ms or more.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import os
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 
 import httpx2
 import openai
@@ -29,7 +30,7 @@ os.environ |= {"LANGSMITH_TRACING": "false", "PYDANTIC_AI_NO_BANNER": "1"}
 TURNS, RUNS, MOST_MS = 10, 5, 2
 CALLS = 2 * TURNS - 1
 PROMPT = "Look up each of the orders, and tell me which of them are late. " * 4
-OPTIONS = {"budget": es.Budget(usd="100")}
+BUDGET = es.Budget(usd="100")
 
 
 def look_up(order: int) -> str:
@@ -53,7 +54,7 @@ def client():
     return openai.AsyncOpenAI(base_url="http://127.0.0.1", api_key="none", http_client=http)
 
 
-def langgraph(journal, is_async):
+def langgraph(journal, budget, is_async):
     from langchain.agents import create_agent
     from langchain_openai import ChatOpenAI
 
@@ -68,7 +69,7 @@ def langgraph(journal, is_async):
         http_async_client=httpx2.AsyncClient(transport=transport),
     )
     graph, input = create_agent(model, [look_up]), {"messages": [("user", PROMPT)]}
-    config = {"callbacks": [JournalCallbacks(journal, **OPTIONS)] if journal else []}
+    config = {"callbacks": [JournalCallbacks(journal, budget=budget)] if journal else []}
 
     async def run():
         return await graph.ainvoke(input, config) if is_async else graph.invoke(input, config)
@@ -76,18 +77,18 @@ def langgraph(journal, is_async):
     return run
 
 
-def openai_agents(journal):
+def openai_agents(journal, budget):
     import agents
 
     from eventstore.adapters.openai_agents import JournalRunner
 
     model = agents.OpenAIChatCompletionsModel("gpt-4.1", client())
     agent = agents.Agent("shop", model=model, tools=[agents.function_tool(look_up)])
-    runner = JournalRunner(journal, **OPTIONS) if journal else agents.Runner
+    runner = JournalRunner(journal, budget=budget) if journal else agents.Runner
     return lambda: runner.run(agent, PROMPT, run_config=agents.RunConfig(tracing_disabled=True))
 
 
-def pydantic_ai(journal):
+def pydantic_ai(journal, budget):
     from pydantic_ai import Agent
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -95,14 +96,14 @@ def pydantic_ai(journal):
     from eventstore.adapters.pydantic_ai import JournalCapability
 
     model = OpenAIChatModel("gpt-4.1", provider=OpenAIProvider(openai_client=client()))
-    capabilities = [JournalCapability(journal, **OPTIONS)] if journal else []
+    capabilities = [JournalCapability(journal, budget=budget)] if journal else []
     agent = Agent(model, name="shop", tools=[look_up], capabilities=capabilities)
     return lambda: agent.run(PROMPT)
 
 
 FRAMEWORKS = {
-    "LangGraph, `invoke`": lambda journal: langgraph(journal, False),
-    "LangGraph, `ainvoke`": lambda journal: langgraph(journal, True),
+    "LangGraph, `invoke`": partial(langgraph, is_async=False),
+    "LangGraph, `ainvoke`": partial(langgraph, is_async=True),
     "OpenAI Agents SDK": openai_agents,
     "Pydantic AI": pydantic_ai,
 }
@@ -124,7 +125,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--postgres", action="store_true")
     options, added = parser.parse_args(), []
-    print("| Framework | Alone, ms a call | Recording adds, ms a call |\n|---|---|---|")
+    print("| ms a call | Alone | Recording adds | With a budget, it adds |\n|---|---|---|---|")
     with ExitStack() as stack:
         server = options.postgres and stack.enter_context(postgres.server())
         for name, make in FRAMEWORKS.items():
@@ -132,11 +133,12 @@ def main():
                 postgres.database(server) if server else sqlite_file() as url,
                 es.connect(url) as journal,
             ):
-                alone, recorded = asyncio.run(least_ms([make(None), make(journal)], options.rounds))
+                runs = [make(None, None), make(journal, None), make(journal, BUDGET)]
+                alone, recorded, budgeted = asyncio.run(least_ms(runs, options.rounds))
                 run = journal.runs.list(limit=1)[0]
             assert (run.status, run.model_calls + run.tool_calls) == ("completed", CALLS)
             added.append(recorded - alone)
-            print(f"| {name} | {alone:.2f} | {added[-1]:.2f} |")
+            print(f"| {name} | {alone:.2f} | {added[-1]:.2f} | {budgeted - alone:.2f} |")
     return max(added) >= MOST_MS
 
 

@@ -89,8 +89,12 @@ async def list_price(
 
 async def load_catalog() -> None:
     """In a worker thread, for the first use takes about a second."""
-    if not _catalog.cache_info().currsize:
+    if not is_loaded():
         await anyio.to_thread.run_sync(_catalog)
+
+
+def is_loaded() -> bool:
+    return bool(_catalog.cache_info().currsize)
 
 
 def listed(

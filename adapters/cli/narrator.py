@@ -17,7 +17,7 @@ from eventstore.runs.pending import Approve, Deny, Pending, Result
 from eventstore.runs.state import Run
 from eventstore.runs.waits import shown
 from eventstore.values.files import File
-from eventstore.values.messages import Opaque, Reply
+from eventstore.values.messages import Opaque, Prompt, Reply
 from eventstore.values.usage import Usage
 
 from .output import cell, dollars
@@ -224,6 +224,13 @@ class Narrator:
                     ("Settings", cell(setup.model.settings) if setup.model.settings else ""),
                 )
                 return Passage(f"The model is {setup.model.label}", quotes)
+            case e.MessagesSent():  # Replies and results have been told where they came.
+                prompts = tuple(("", one.text) for one in event.new if isinstance(one, Prompt))
+                return (
+                    Passage(f"Model call {event.call_id} is sent", prompts) if prompts else UNTOLD
+                )
+            case e.ValuesKept():
+                return UNTOLD
             case e.ModelRequested():
                 self._awaited[event.model_call_id] = []
                 return UNTOLD

@@ -77,7 +77,9 @@ def advise(options: Options, run: Run, agent: str | None = None) -> None:
         elif pending.signal:
             send = options.command("send", run.id, pending.signal, "JSON")
             output.note(f"  To send it: {send}")
-    if run.status in (RunStatus.QUEUED, RunStatus.PAUSED):
+    if run.driver and run.status in (RunStatus.QUEUED, RunStatus.PAUSED):
+        output.note(f"It goes on when your application resumes it in {run.driver}.")
+    elif run.status in (RunStatus.QUEUED, RunStatus.PAUSED):
         top = run.root_id if run.attached else run.id
         resume = options.command("resume", top, "--agent", agent or "MODULE:OBJECT")
         when = "Then a" if run.status is RunStatus.PAUSED else "A"

@@ -33,7 +33,10 @@ def _message(message: Message) -> tuple[str, str]:
         lines += [f"[Image: {image.url or image.media_type}]" for image in message.images]
         return "User", "\n".join(lines)
     what = "Error" if message.is_error else "Result"
-    return f"{what} of {message.call.name} [{message.call.id}]", "\n".join(lines)
+    return (
+        f"{what} of {message.call.name} [{message.call.id or message.call.vendor_id}]",
+        "\n".join(lines),
+    )
 
 
 def _part(part: object) -> str:
@@ -43,5 +46,5 @@ def _part(part: object) -> str:
         case Reasoning():
             return f"[Thinks] {part.text}"
         case ToolCall():
-            return f"[Calls {part.name}, {part.id}] {part.arguments}"
+            return f"[Calls {part.name}, {part.id or part.vendor_id}] {part.arguments}"
     return cell(part)

@@ -96,7 +96,7 @@ class Story:
             if isinstance(one, Task):
                 yield Entry(depth, self._task(one))
             elif isinstance(one, Run):
-                how = "" if one.attached else ", detached"
+                how = "" if one.attached or one.driver else ", detached"
                 after = f", going on from {one.follows}" if one.follows else ""
                 yield Entry(
                     depth, Passage(f"Sub-run {one.id} of {one.agent}{how}{after}", (), "cyan")

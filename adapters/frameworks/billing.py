@@ -75,14 +75,15 @@ class Bill:
             return block or Allowance()
         known = look_up(model.vendor, model.name) if request.can_cap else None
         output = decisions.OutputLimits(request.limit, known.max_output_tokens if known else None)
-        tightest = min(
-            ledger.accounts, key=lambda one: decisions.size_output([one], tokens, output, price)[0]
-        )
+        before = list(ledger.accounts)
         grant = ledger.reserve_call(hold_id, model.label, tokens, output, price)
         if not (isinstance(grant, Grant) and request.can_cap):
             return grant if isinstance(grant, Block) else Allowance()
         if not grant.short:
             return Allowance(grant.max_output_tokens)
+        tightest = min(
+            before, key=lambda one: decisions.size_output([one], tokens, output, price)[0]
+        )
         limit = next(name for name in _OUTPUT_LIMITS if name in tightest.left)
         most = output.wanted or output.longest or decisions.LONGEST_REPLY
         needed = getattr(decisions.worst_case(tokens, most, price), limit)

@@ -24,9 +24,11 @@ _SEALED = "$secret"  # Redaction masks the whole of a field with such a name.
 def sealed(item: Any, redactor: Redactor) -> Any:
     """A shelf's item in a form that is masked whole, if a file in it has something to hide."""
     text = json.dumps(item, ensure_ascii=False)
-    if _is_sealed(item) or any(_hides(file, redactor) for file in _FILE.findall(text)):
-        return {_SEALED: text}
-    return item
+    return {_SEALED: text} if _is_sealed(item) or has_file_to_hide(text, redactor) else item
+
+
+def has_file_to_hide(text: str, redactor: Redactor) -> bool:
+    return any(_hides(file, redactor) for file in set(_FILE.findall(text)))
 
 
 def unsealed(items: list[Any]) -> list[Any]:
@@ -67,4 +69,5 @@ def _is_sealed(item: Any) -> bool:
 def _hides(file: str, redactor: Redactor) -> bool:
     digits = _BREAKS.sub("", file).rstrip("=")
     data = base64.b64decode(digits + "A" * (-len(digits) % 4))  # "A" is six zero bits.
-    return redactor.hides("\n".join(_READABLE.findall(data.decode(errors="replace"))))
+    readable = _READABLE.findall(data.decode(errors="replace"))
+    return bool(readable) and redactor.hides("\n".join(readable))

@@ -9,6 +9,7 @@ import os
 import threading
 import time
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -70,6 +71,12 @@ def take(core: Core, draft: RunDraft, now: int) -> None:
     draft.decide(e.RunTaken(draft.state.fence + 1, process_name(), until, at=clock.to_time(now)))
 
 
+def extend(draft: RunDraft, now: datetime) -> None:
+    """With each step, for one that guesses the run's head would write an old end back."""
+    if draft.due and draft.state.status is RunStatus.RUNNING:
+        draft.due = _owner().until(clock.to_micros(now))
+
+
 def keep(holder: object, core: Core, run: Run) -> None:
     """Renew the run's lease until `holder` is dropped or garbage-collected."""
     if core.executor.lock:
@@ -129,7 +136,8 @@ async def end_abandoned(core: Core) -> None:
 
 
 def _owner() -> Owner:
-    return Owner(process_name(), LEASE_SECONDS)
+    """Only its lease is used."""
+    return Owner("", LEASE_SECONDS)
 
 
 async def _renew(core: Core, run: Run) -> None:

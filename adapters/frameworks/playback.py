@@ -103,6 +103,11 @@ class Playback(Tracker):
         """What the run was first invoked with."""
         return value_of(self.past.kept[INPUT])
 
+    def has_earlier_messages(self) -> bool:
+        """Whether the run's requests show that it went on from an earlier run of its thread."""
+        found = [span for call in self.past.models.values() for span in call.sent.spans]
+        return any(span.run_id != self.past.run.id for span in found)
+
     @contextmanager
     def invoking(self) -> Iterator[None]:
         """The block invokes today's code, once. What that raises is compared with the record."""

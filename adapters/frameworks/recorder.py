@@ -121,11 +121,11 @@ class FrameworkRecorder:
 
 def storable_messages(messages: Sequence[Message], redactor: Redactor) -> tuple[Message, ...]:
     """As a run's events hold them. If they are too large for one, their files are left out."""
-    if len(dumps(messages)) >= _ROOM:
-        messages = list(map(_without_files, messages))
-    given = msgspec.to_builtins(messages)
-    cleaned = files.left_out(given, redactor)
-    return tuple(messages) if cleaned == given else msgspec.convert(cleaned, _MESSAGES)
+    if len(encoded := dumps(messages)) >= _ROOM:
+        encoded = dumps(messages := list(map(_without_files, messages)))
+    if not files.has_file_to_hide(encoded.decode(), redactor):
+        return tuple(messages)
+    return msgspec.convert(files.left_out(msgspec.to_builtins(messages), redactor), _MESSAGES)
 
 
 def _without_files(message: Message) -> Message:

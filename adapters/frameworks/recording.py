@@ -13,10 +13,10 @@ from eventstore.budgets.amounts import Amount
 from eventstore.budgets.api import BudgetExceeded
 from eventstore.budgets.events import Block
 from eventstore.budgets.ledger import Ledger, streams
-from eventstore.entities import reading
+from eventstore.entities import optimistic, reading
 from eventstore.entities.core import Unit
 from eventstore.errors import Conflict
-from eventstore.execution.executor import Work
+from eventstore.execution.executor import EAGER_SIZE, Work, leave_loop
 from eventstore.harness.agents.channels import with_ids
 from eventstore.harness.failures import describe
 from eventstore.runs import control, ending, metering, spans
@@ -24,10 +24,12 @@ from eventstore.runs import events as e
 from eventstore.runs.fold import RUN
 from eventstore.runs.pending import Answer
 from eventstore.runs.state import Run, RunDraft, RunStatus, view
+from eventstore.store import Head
 from eventstore.values import clock
+from eventstore.values.codec import dumps
 from eventstore.values.messages import Reply, Setup, ToolResult
 
-from ..catalog.prices import load_catalog
+from ..catalog.prices import is_loaded, load_catalog
 from . import asking, leases, natives, opening, past
 from .asking import Asker
 from .billing import Allowance, Bill
@@ -87,6 +89,8 @@ class Recording(Tracker):
         self._parent, self._turn = parent, turn
         self._has_started = self._has_ended = False
         self._id = ""
+        self._heads: list[Head] = []
+        """The run's, as of its latest commit. The next one guesses that it has not moved."""
         self._children: list[Recording] = []
         self._child_ids: dict[str, Recording] = {}
         self._models: dict[ModelTurn, Bill] = {}
@@ -103,13 +107,18 @@ class Recording(Tracker):
         return self.recorder.bridge.call(work)
 
     async def acall(self, work: Work[T]) -> T:
-        return await self.recorder.bridge.acall(work)
+        done = self._core.executor.begin_on_loop(work)
+        return done[0] if done else await self.recorder.bridge.acall(work)
 
     async def whole(self, work: Work[T]) -> T:
-        return await self.recorder.bridge.whole(work)
+        done = self._core.executor.begin_on_loop(work)
+        return done[0] if done else await self.recorder.bridge.whole(work)
 
     def serves(self, recorder: FrameworkRecorder) -> bool:
-        return recorder.core.store is self._core.store and recorder.core.tenant == self._core.tenant
+        is_same = (
+            recorder.core.store is self._core.store and recorder.core.tenant == self._core.tenant
+        )
+        return is_same and not self._has_ended  # A task that it began may outlive it for good.
 
     def below(
         self,
@@ -123,6 +132,7 @@ class Recording(Tracker):
     async def start(self) -> None:
         if self._has_started:
             return
+        await leave_loop()
         if self._core.executor.is_async:
             await load_catalog()
         if self._parent:
@@ -138,6 +148,8 @@ class Recording(Tracker):
             for one in earlier.models.values()
             if one.kept and one.invocation in earlier.cut_short
         ]
+        if last := earlier.models.get(f"m{self.run.model_calls}"):
+            self._setup = self.run.model_calls, last.setup.setup
         self._has_started = True
         leases.keep(self, self._core, self.run)
         await self._apply_rulings()
@@ -146,6 +158,7 @@ class Recording(Tracker):
         await self.start()
         if HISTORY in self._opened.past.kept or self._opened.past.invocation > 1:
             return
+        await leave_loop()
         new, found = self._opened.history.spans(spans.keys_of(items), self.run.id, len(items))
         await self._add(self.recorder.kept(HISTORY, [items[at] for at in new], found))
 
@@ -156,10 +169,12 @@ class Recording(Tracker):
         keys = spans.keys_of(messages := request.messages)
         if repeat := self._repeat_of(request, keys):
             return ModelTurn(repeat.given)
-        bill = Bill(self.recorder.tariff(request.setup.model), request, keys)
         replies = (at for at in reversed(range(len(keys))) if isinstance(messages[at], Reply))
         news = next(replies, -1) + 1
         new, found = self._opened.messages.spans(keys, self.run.id, news)
+        if not is_loaded() or sum([len(keys[at]) for at in new]) > EAGER_SIZE:
+            await leave_loop()
+        bill = Bill(self.recorder.tariff(request.setup.model), request, keys)
         stored = storable_messages([messages[at] for at in new], self._core.redactor)
         unmade = self._unmade(stored[len([at for at in new if at < news]) :])
 
@@ -191,7 +206,7 @@ class Recording(Tracker):
     ) -> None:
         if not (turn.meter and (bill := self._models.pop(turn, None))):
             return
-        id = turn.meter.call_id
+        id, kept = turn.meter.call_id, await self._kept(turn.meter.call_id, original)
         [stored] = storable_messages([reply], self._core.redactor)
         assert isinstance(stored, Reply)
         outcome, cut_off = bill.replied(turn, reply := with_ids(stored, id), reported)
@@ -201,14 +216,16 @@ class Recording(Tracker):
         calls = [
             e.ToolCallComplete(id, one.id, one.name, one.arguments) for one in reply.tool_calls
         ]
-        await self._add([*self._kept(id, original), outcome, *calls])
+        await self._add([*kept, outcome, *calls])
 
     async def model_failed(self, turn: ModelTurn, error: BaseException | None) -> None:
         if not (turn.meter and (bill := self._models.pop(turn, None))):
             return
         outcome, cut_off = bill.failed(turn, error)
         can_recur = isinstance(error, Exception) and not cut_off
-        await self._add([*(self._kept(turn.meter.call_id, error) if can_recur else ()), outcome])
+        await self._add(
+            [*(await self._kept(turn.meter.call_id, error) if can_recur else ()), outcome]
+        )
         if cut_off:
             raise self._refuse(cut_off) from error
 
@@ -278,9 +295,11 @@ class Recording(Tracker):
         self._tools.discard(turn)
         error = original if isinstance(original, BaseException) else None
         await self._end_children(turn, error)
+        if not (type(shown) is str and len(shown) < EAGER_SIZE):
+            await leave_loop()
         text, is_cut = self.recorder.text(shown), failure and failure.kind == "interrupted"
         is_as_shown = not failure and type(original) is str and original == text
-        kept = [] if is_as_shown or is_cut else self._kept(turn.id, original)
+        kept = [] if is_as_shown or is_cut else await self._kept(turn.id, original)
         outcome = (
             e.ToolFailed(turn.id, replace(failure, message=self.recorder.text(failure.message)))
             if failure
@@ -423,8 +442,10 @@ class Recording(Tracker):
         except Conflict:  # A step beside this one has started it.
             return opening.just_started(view(await reading.require(self._core, RUN, id)))
 
-    def _kept(self, call_id: str, value: Any) -> list[e.RunEvent]:
-        return self.recorder.kept(call_id, [natives.pack(value)])
+    async def _kept(self, call_id: str, value: Any) -> list[e.RunEvent]:
+        if len(dumps(packed := natives.pack(value))) > EAGER_SIZE:
+            await leave_loop()
+        return self.recorder.kept(call_id, [packed])
 
     def _refuse(self, error: BudgetExceeded) -> BudgetExceeded:
         """Note that a budget has stopped this run, and those above it that it also covers."""
@@ -459,18 +480,19 @@ class Recording(Tracker):
 
     async def _add(self, events: Sequence[e.RunEvent]) -> None:
         """Commit outcomes. If the run was ended from outside, its calls were charged then."""
+        is_charged = any(isinstance(one, e.ModelReplied | e.ModelFailed) for one in events)
         if events:
-            await self._commit(lambda draft, asker, ledger: asker.events.extend(events))
+            await self._commit(lambda draft, asker, _: asker.events.extend(events), is_charged)
 
-    async def _commit(self, decide: Decision[T]) -> T | None:
+    async def _commit(self, decide: Decision[T], has_ledger: bool = True) -> T | None:
         """It is None if the run is no longer ours."""
-        accounts, earlier = self.run.accounts, self._opened.past
+        accounts, earlier = self.run.accounts if has_ledger else (), self._opened.past
 
-        async def work(unit: Unit) -> tuple[Run, T | None, list[e.RunEvent]]:
+        async def work(unit: Unit) -> tuple[RunDraft, T | None, list[e.RunEvent]]:
             heads = await unit.heads(self.run.stream, *streams(accounts))
             draft = control.existing(unit, self.run.id, heads)
             if not self._is_ours(draft.state):
-                return view(draft), None, []
+                return draft, None, []
             ledger = await Ledger.on(unit, accounts, heads, draft.id)
             asker = Asker(self.recorder, earlier, draft.version, ledger.now)
             result = decide(draft, asker, ledger)
@@ -478,9 +500,11 @@ class Recording(Tracker):
             for event in asker.events:
                 if isinstance(event, e.ModelReplied | e.ModelFailed):
                     await metering.charge(ledger, draft.id, event)
-            return view(draft), result, asker.events
+            leases.extend(draft, ledger.now)
+            return draft, result, asker.events
 
-        self.run, result, events = await self._core.change(work)
+        draft, result, events = await optimistic.change(self._core, work, self._heads)
+        self.run, self._heads = view(draft), [draft.head] if draft.head else []
         for event in events:
             earlier.add(event)
         return result

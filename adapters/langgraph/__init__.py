@@ -3,7 +3,7 @@
 from ..versions import require
 
 require("langgraph", ">=1.3,<1.4", "langgraph")
-require("langchain-core", ">=1.9,<2", "langgraph")
+require("langchain-core", ">=1.9,<1.10", "langgraph")
 require("langgraph-checkpoint", ">=4.4,<5", "langgraph")
 
 from .callbacks import JournalCallbacks  # noqa: E402

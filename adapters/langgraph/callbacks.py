@@ -1,7 +1,6 @@
 """Recording each invocation of a graph as a run, through LangChain's callbacks."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -15,7 +14,6 @@ from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 from langgraph.types import Command
 
-from eventstore.execution.executor import Work
 from eventstore.harness.failures import describe
 from eventstore.journal import AnyJournal
 from eventstore.runs.events import Failure
@@ -36,6 +34,8 @@ from ..frameworks.tracking import (
     Waiting,
 )
 from . import internals, questions
+from .dispatch import IS_SYNC, Commits, Todo, callback
+from .internals import ChatCalls, NotCalled
 from .messages import gist, reply_of, reported_of, request_of
 
 
@@ -49,7 +49,7 @@ class _Step:
     """That run ends with it."""
     questions: list[Question] | None = None
     model: ModelTurn | None = None
-    calls: internals.ChatCalls | None = None
+    calls: ChatCalls | None = None
     tool: ToolTurn | None = None
     below: Tracker | None = None
     """For a tool, the run of the models that it calls. That starts only with the first."""
@@ -63,6 +63,7 @@ class JournalCallbacks(GraphCallbackHandler):
     """Journals model and tool calls, and enforces budgets. One serves any number of runs."""
 
     raise_error = True  # Else LangChain would log a budget's refusal, and make the call.
+    run_inline = True
 
     def __init__(self, journal: AnyJournal, **options: Unpack[RecordingOptions]) -> None:
         self._recorder = FrameworkRecorder(journal, "langgraph", options)
@@ -80,187 +81,236 @@ class JournalCallbacks(GraphCallbackHandler):
         answered = await self._recorder.bridge.acall(asking.answered(self._recorder, run_id))
         return questions.command(answered)
 
-    def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **about: Any) -> None:
+    @callback
+    def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **about: Any) -> Todo:
         parent = self._steps.get(about.get("parent_run_id"))  # type: ignore[arg-type]
         if parent and parent.as_graph and any(map(_marks_a_node, about.get("tags") or ())):
             parent.tracker, parent.is_outermost, parent.as_graph = parent.as_graph(), True, None
-        with self._entering(run_id, about, lambda: _of_chain(inputs, about)) as step:
-            if step and parent and parent.tool:
-                step.as_graph = partial(parent.tracker.below, _of_chain(inputs, about), parent.tool)
+        if not (step := self._enter(run_id, about, partial(_of_chain, inputs, about))):
+            return self._refuse_second(run_id)
+        if parent and parent.tool:
+            step.as_graph = partial(parent.tracker.below, _of_chain(inputs, about), parent.tool)
+        return self._todo(run_id, step.tracker.start()) if step.is_outermost else None
 
-    def on_interrupt(self, event: GraphInterruptEvent) -> None:
+    @callback
+    def on_interrupt(self, event: GraphInterruptEvent, **about: Any) -> None:
         if step := event.run_id and self._steps.get(event.run_id):
             asked = list(questions.of_interrupts(event.interrupts, step.asking_tools))
             stop = [] if event.interrupts else [questions.at_breakpoint(event.checkpoint_id)]
             step.questions = [*(step.questions or ()), *asked, *stop]
 
-    def on_chain_end(self, outputs: Any, *, run_id: UUID, **about: Any) -> None:
-        self._leave(run_id, outputs)
+    @callback
+    def on_chain_end(self, outputs: Any, *, run_id: UUID, **about: Any) -> Todo:
+        return self._leave(run_id, outputs)
 
-    def on_chain_error(self, error: BaseException, *, run_id: UUID, **about: Any) -> None:
-        self._leave(run_id, error=error)
+    @callback
+    def on_chain_error(self, error: BaseException, *, run_id: UUID, **about: Any) -> Todo:
+        return self._leave(run_id, error=error)
 
+    on_retriever_start, on_retriever_end = on_chain_start, on_chain_end
+    on_retriever_error = on_chain_error
+
+    @callback
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **about: Any
-    ) -> None:
+    ) -> Todo:
         calls = internals.calls.get()
         is_its_own = calls and (serialized or {}).get("name") == calls.model.get_name()
-        self._model_starts(run_id, messages[0], calls if is_its_own else None, about)
+        return self._model_starts(run_id, messages[0], calls if is_its_own else None, about)
 
+    @callback
     def on_llm_start(
         self, serialized: Any, prompts: list[str], *, run_id: UUID, **about: Any
-    ) -> None:
-        self._model_starts(run_id, [HumanMessage(prompts[0])], None, about)
+    ) -> Todo:
+        return self._model_starts(run_id, [HumanMessage(prompts[0])], None, about)
 
+    @callback
     def on_llm_new_token(self, token: Any, *, run_id: UUID, **about: Any) -> None:
         if (step := self._steps.get(run_id)) and step.model:
             step.model.streams(str(token))
 
-    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **about: Any) -> None:
-        if (step := self._steps.get(run_id)) and step.model:
-            first = next(chain(*response.generations), Generation(text=""))
-            message = first.message if isinstance(first, ChatGeneration) else AIMessage(first.text)
-            is_unmade = step.calls and step.calls.turns.pop(run_id, None)
-            is_cached = is_unmade and "total_cost" in (
-                getattr(message, "usage_metadata", None) or ()
-            )
-            reported = None if is_cached else reported_of(message)
-            self._report(
-                run_id, step.tracker.model_replied(step.model, reply_of(message), message, reported)
-            )
-            self._leave(run_id, message)
+    @callback
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **about: Any) -> Todo:
+        if not ((step := self._steps.get(run_id)) and step.model):
+            return None
+        first = next(chain(*response.generations), Generation(text=""))
+        message = first.message if isinstance(first, ChatGeneration) else AIMessage(first.text)
+        is_unmade = step.calls and step.calls.turns.pop(run_id, None)
+        is_cached = is_unmade and "total_cost" in (getattr(message, "usage_metadata", None) or ())
+        reported = None if is_cached else reported_of(message)
+        work = step.tracker.model_replied(step.model, reply_of(message), message, reported)
+        return self._last(run_id, work, message)
 
-    def on_llm_error(self, error: BaseException, *, run_id: UUID, **about: Any) -> None:
-        if (step := self._steps.get(run_id)) and step.model:
-            if step.calls:
-                step.calls.turns.pop(run_id, None)
-            self._report(run_id, step.tracker.model_failed(step.model, error))
-        self._leave(run_id, error=error)
+    @callback
+    def on_llm_error(self, error: BaseException, *, run_id: UUID, **about: Any) -> Todo:
+        return self._model_fails(run_id, error)
 
-    def on_tool_start(self, serialized: Any, input_str: str, *, run_id: UUID, **about: Any) -> None:
+    @callback
+    def on_tool_start(self, serialized: Any, input_str: str, *, run_id: UUID, **about: Any) -> Todo:
         name, vendor_id = serialized["name"], about.get("tool_call_id") or ""
         arguments = input_str if about.get("inputs") is None else about["inputs"]
-        try:
-            with self._entering(run_id, about, lambda: _part(name, arguments, about)) as step:
-                if not step:
-                    return
-                turn = step.tracker.call(step.tracker.begin_tool(vendor_id, name, arguments))
-        except CallInDoubt as doubt:
-            stop = GraphInterrupt([questions.in_doubt(doubt, run_id.hex)])
-            raise internals.NotCalled(Substitute(stop).get) from None
-        if turn.given:
-            self._leave(run_id)
-            raise internals.NotCalled(partial(_output, turn.given, name, vendor_id))
-        step.tool, step.below = turn, step.tracker.below(FrameworkCall(name, arguments), turn)
+        if not (step := self._enter(run_id, about, partial(_part, name, arguments, about))):
+            return self._refuse_second(run_id)
 
-    def on_tool_end(self, output: Any, *, run_id: UUID, **about: Any) -> None:
-        is_message = isinstance(output, ToolMessage)
-        shown = output.content if is_message else output
-        failure = Failure("error", output.text) if is_message and output.status == "error" else None
-        is_bare = (
-            is_message and isinstance(shown, str) and not (failure or output.artifact is not None)
+        async def begin() -> NotCalled | None:
+            try:
+                turn = await step.tracker.begin_tool(vendor_id, name, arguments)
+            except CallInDoubt as doubt:
+                await _done(self._leave(run_id, error=doubt))
+                stop = GraphInterrupt([questions.in_doubt(doubt, run_id.hex)])
+                return NotCalled(Substitute(stop).get)
+            if turn.given:
+                await _done(self._leave(run_id))
+                return NotCalled(partial(_output, turn.given, name, vendor_id))
+            step.tool, step.below = turn, step.tracker.below(FrameworkCall(name, arguments), turn)
+            return None
+
+        return self._todo(run_id, begin(), may_cancel=not step.is_outermost)
+
+    @callback
+    def on_tool_end(self, output: Any, *, run_id: UUID, **about: Any) -> Todo:
+        if not isinstance(output, ToolMessage):
+            return self._tool_ends(run_id, output, output)
+        failure = Failure("error", output.text) if output.status == "error" else None
+        is_bare = isinstance(output.content, str) and not failure and output.artifact is None
+        return self._tool_ends(
+            run_id, output.content if is_bare else output, output.content, failure
         )
-        self._tool_ends(run_id, shown if is_bare else output, shown, failure)
 
-    def on_tool_error(self, error: BaseException, *, run_id: UUID, **about: Any) -> None:
-        step = self._steps.get(run_id)
+    @callback
+    def on_tool_error(self, error: BaseException, *, run_id: UUID, **about: Any) -> Todo:
         if isinstance(error, ParentCommand):  # A graph inside the tool hands its result up.
             return self._tool_ends(run_id, error, error.args[0])
-        if step and step.tool and isinstance(error, GraphBubbleUp):
+        if not ((step := self._steps.get(run_id)) and step.tool):
+            return None
+        if isinstance(error, GraphBubbleUp):
             step.asking_tools.update({one.id: step.tool.id for one in _interrupts(error)})
-            step.tracker.call(step.tracker.tool_waits(step.tool))
-        elif step and step.tool:
-            kind = "error" if isinstance(error, Exception) else "interrupted"
-            step.tracker.call(
-                step.tracker.tool_ended(step.tool, error, None, Failure(kind, describe(error)))
-            )
-        return self._leave(run_id, error=error)
-
-    def on_retriever_start(
-        self, serialized: Any, query: str, *, run_id: UUID, **about: Any
-    ) -> None:
-        self.on_chain_start(serialized, query, run_id=run_id, **about)
-
-    def on_retriever_end(self, documents: Any, *, run_id: UUID, **about: Any) -> None:
-        self.on_chain_end(documents, run_id=run_id)
-
-    on_retriever_error = on_chain_error
+            return self._last(run_id, step.tracker.tool_waits(step.tool), error=error)
+        failure = Failure(
+            "error" if isinstance(error, Exception) else "interrupted", describe(error)
+        )
+        return self._last(
+            run_id, step.tracker.tool_ended(step.tool, error, None, failure), error=error
+        )
 
     def _model_starts(
         self,
         run_id: UUID,
         messages: list[BaseMessage],
-        calls: internals.ChatCalls | None,
+        calls: ChatCalls | None,
         about: dict[str, Any],
-    ) -> None:
+    ) -> Todo:
+        if not (
+            step := self._enter(
+                run_id, about, lambda: _part("model", gist({"messages": messages}), about)
+            )
+        ):
+            return self._refuse_second(run_id)
         params, facts = about.get("invocation_params") or {}, about.get("metadata") or {}
-        with self._entering(
-            run_id, about, lambda: _part("model", gist({"messages": messages}), about)
-        ) as step:
-            if not step:
-                return
-            request = request_of(messages, params, facts, can_cap=bool(calls and calls.limit))
-            if not calls:
-                step.tracker.require_live(f"{request.setup.model.label} is not a chat model.")
-                request = request._replace(place=run_id.hex)  # So no resume answers in its place.
-            step.model, step.calls = step.tracker.call(step.tracker.begin_model(request)), calls
+        request = request_of(messages, params, facts, can_cap=bool(calls and calls.limit))
+        if calls:
+            internals.prepare(calls.model)
+        else:
+            step.tracker.require_live(f"{request.setup.model.label} is not a chat model.")
+            request = request._replace(place=run_id.hex)  # So no resume answers in its place.
+
+        async def begin() -> None:
+            step.model, step.calls = await step.tracker.begin_model(request), calls
             if calls:
-                internals.prepare(calls.model)
                 calls.turns[run_id] = step.model
+
+        return self._todo(run_id, begin(), may_cancel=not step.is_outermost)
+
+    def _model_fails(self, run_id: UUID, error: BaseException) -> Todo:
+        if not ((step := self._steps.get(run_id)) and step.model):
+            return self._leave(run_id, error=error)
+        if step.calls:
+            step.calls.turns.pop(run_id, None)
+        return self._last(run_id, step.tracker.model_failed(step.model, error), error=error)
 
     def _tool_ends(
         self, run_id: UUID, original: Any, shown: Any, failure: Failure | None = None
-    ) -> None:
-        if (step := self._steps.get(run_id)) and step.tool and step.below:
-            step.below.call(step.below.end(shown))
-            step.tracker.call(step.tracker.tool_ended(step.tool, original, shown, failure))
-        self._leave(run_id, shown)
+    ) -> Todo:
+        if not (
+            (step := self._steps.get(run_id)) and (turn := step.tool) and (below := step.below)
+        ):
+            return None
 
-    def _report(self, run_id: UUID, work: Work[None]) -> None:
-        try:
-            self._steps[run_id].tracker.call(work)
-        except BaseException as error:
-            self._leave(run_id, error=error)
-            raise
+        async def end() -> None:
+            await below.end(shown)
+            await step.tracker.tool_ended(turn, original, shown, failure)
 
-    @contextmanager
-    def _entering(
+        return self._last(run_id, end(), shown)
+
+    def _enter(
         self, run_id: UUID, about: dict[str, Any], invocation: Callable[[], FrameworkCall]
-    ) -> Iterator[_Step | None]:
-        """LangChain tells no handler of an error in a start, so the step is left here on one.
+    ) -> _Step | None:
+        """It gives None if another handler has the step."""
+        if self._recorder.claim(run_id, self) is not self:
+            return None
+        if parent := self._steps.get(about.get("parent_run_id")):  # type: ignore[arg-type]
+            step = _Step(parent.below or parent.tracker, asking_tools=parent.asking_tools)
+        else:
+            step = _Step(track(self._recorder, invocation()), is_outermost=True)
+        self._steps[run_id] = step
+        return step
 
-        It gives None if another handler has the step, as happens in a replay.
-        """
-        if (first := self._recorder.claim(run_id, self)) is not self:
-            if not first._steps[run_id].tracker.is_replay:
-                first.on_llm_error(error := RecordedTwice(), run_id=run_id)
-                raise error
-            yield None
-            return
-        try:
-            if parent := self._steps.get(about.get("parent_run_id")):  # type: ignore[arg-type]
-                step = _Step(parent.below or parent.tracker, asking_tools=parent.asking_tools)
-                self._steps[run_id] = step
-            else:
-                step = self._steps[run_id] = _Step(track(self._recorder, invocation()), True)
-                step.tracker.call(step.tracker.start())
-            yield step
-        except BaseException as error:
-            self._leave(run_id, error=error)
-            raise
+    def _refuse_second(self, run_id: UUID) -> Todo:
+        """A replay adds a handler to any that the graph has, and there the first serves."""
+        first = self._recorder.claim(run_id, self)
+        if (tracker := first._steps[run_id].tracker).is_replay:
+            return None
 
-    def _leave(self, run_id: UUID, output: Any = None, error: BaseException | None = None) -> None:
+        async def refuse() -> None:
+            await _done(first._model_fails(run_id, error := RecordedTwice()))
+            raise error
+
+        return Commits(tracker, refuse())
+
+    def _todo(self, run_id: UUID, work: Coroutine[Any, Any, Any], may_cancel: bool = False) -> Todo:
+        """LangChain tells no handler of an error in a callback, so the step is left here on one."""
+
+        async def guarded() -> Any:
+            try:
+                return await work
+            except Exception as error:
+                await _done(self._leave(run_id, error=error))
+                raise
+
+        return Commits(self._steps[run_id].tracker, guarded(), may_cancel)
+
+    def _last(
+        self,
+        run_id: UUID,
+        work: Coroutine[Any, Any, Any],
+        output: Any = None,
+        error: BaseException | None = None,
+    ) -> Todo:
+        async def then_leave() -> None:
+            await work
+            await _done(self._leave(run_id, output, error))
+
+        return self._todo(run_id, then_leave())
+
+    def _leave(self, run_id: UUID, output: Any = None, error: BaseException | None = None) -> Todo:
         """LangGraph also raises to steer a graph, which is no failure."""
+        if not (step := self._steps.pop(run_id, None)):
+            return None
         self._recorder.let_go(run_id)
-        if not ((step := self._steps.pop(run_id, None)) and step.is_outermost):
-            return
+        if not step.is_outermost:
+            return None
         if isinstance(error, ParentCommand):
             output, error = error.args[0], None
         elif isinstance(error, GraphBubbleUp):
             step.questions = list(questions.of_interrupts(_interrupts(error), step.asking_tools))
             error = None
         output = gist(output) if step.questions is None else Waiting(step.questions)
-        step.tracker.call(step.tracker.end(output, error))
+        return Commits(step.tracker, step.tracker.end(output, error))
+
+
+async def _done(todo: Todo) -> None:
+    if todo:
+        await todo.coroutine
 
 
 def _of_chain(input: Any, about: dict[str, Any]) -> FrameworkCall:
@@ -280,7 +330,7 @@ def _of_chain(input: Any, about: dict[str, Any]) -> FrameworkCall:
             if isinstance(v, str | int) and not k.startswith(_ITS_OWN)
         },
         "at": clock.utcnow() if is_whole else None,
-        "is_sync": internals.is_called_sync(),
+        "is_sync": about[IS_SYNC],
     }
     return FrameworkCall(name, gist(input), thread_id, original, ends_waiting=is_whole)
 

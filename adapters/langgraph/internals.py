@@ -7,14 +7,12 @@ tell its callbacks of a call, it leaves a `ChatCalls` in its context. Our callba
 turn to that, and the methods that every chat model implements take it from there.
 """
 
-import inspect
 from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
-from langchain_core.callbacks.manager import handle_event
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
@@ -61,14 +59,6 @@ def prepare(model: BaseChatModel) -> None:
     for name, wrapper in _METHODS.items():
         if getattr(type(model), name, None) is not getattr(BaseChatModel, name, None):
             patching.wrap(type(model), name, wrapper)
-
-
-def is_called_sync() -> bool:
-    """Whether the callback under way is one of `invoke`. `ainvoke` has others call its own."""
-    frame = inspect.currentframe()
-    while frame and frame.f_code is not handle_event.__code__:
-        frame = frame.f_back
-    return frame is not None
 
 
 def _announce(original: Any, model: BaseChatModel, *arguments: Any, **keywords: Any) -> Any:

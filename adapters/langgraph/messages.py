@@ -60,7 +60,7 @@ def request_of(
 
 
 def reply_of(message: BaseMessage) -> Reply:
-    has_blocks = not isinstance(message.content, str) or message.additional_kwargs
+    has_blocks = not isinstance(message.content, str) or any(message.additional_kwargs.values())
     blocks: Sequence[Any] = message.content_blocks if has_blocks else ()
     parts: list[Part] = [
         Reasoning(b.get("reasoning", "")) for b in blocks if b["type"] == "reasoning"

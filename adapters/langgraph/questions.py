@@ -38,7 +38,7 @@ def of_interrupts(interrupts: Sequence[Interrupt], inside: dict[str, str]) -> It
             case {"type": "tool_approval", "name": str(), "args": dict()}:
                 yield _approval(f"{one.id}.call", one.value)
             case value:
-                reason = value if isinstance(value, str) else "The graph asks a question."
+                reason = "The graph asks a question."
                 yield Question(one.id, "interrupt", None, value, reason, inside.get(one.id))
 
 
@@ -87,7 +87,10 @@ def _approval(key: str, action: dict[str, Any]) -> Question:
     call = ToolCall(
         action["name"], describing.text(action["args"]), action.get("tool_call_id") or ""
     )
-    return Question(key, "approval", call, reason=action.get("description") or "")
+    # The middleware's own description only repeats the arguments, where no policy would mask them.
+    description = action.get("description") or ""
+    payload = None if description.endswith(f"Args: {action['args']}") else description
+    return Question(key, "approval", call, payload or None, f"{call.name} needs approval.")
 
 
 def _answer(value: Any, place: str, asked: Asked) -> Answer | None:

@@ -15,7 +15,7 @@ from langgraph.pregel import Pregel
 from langgraph.store.base import BaseStore, GetOp, Op, PutOp, Result
 from langgraph.store.memory import InMemoryStore
 
-from eventstore.errors import UsageError
+from eventstore.errors import Refused, UsageError
 from eventstore.harness.recording.replay import ReplayLog
 from eventstore.journal import Journal
 
@@ -62,6 +62,11 @@ class LangGraphReplay(FrameworkReplay):
                 _start_of, source, config["configurable"]["thread_id"], began["at"], checkpoint_id
             )
             start = await anyio.to_thread.run_sync(find) if began["at"] else None
+            if not start and source is own and playback.has_earlier_messages():
+                raise Refused(
+                    f"Run {log.stored.id!r} cannot be replayed: the graph's checkpointer no longer "
+                    "has the checkpoint that it began from."
+                )
             store = graph.store and _ScratchStore(graph.store)
             graph = graph.copy(
                 {"checkpointer": _ScratchSaver(source, start), "store": store, "cache": None}

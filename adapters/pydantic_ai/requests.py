@@ -32,10 +32,18 @@ from eventstore.values.messages import (
 )
 
 from ..frameworks import describing
-from ..frameworks.tracking import ModelTurn, OutgoingRequest, Question, Tracker
+from ..frameworks.tracking import ModelTurn, OutgoingRequest, Question, Substitute, Tracker
 from ..frameworks.wire import Reported
 from ..providers.endpoint import public_settings
 from .messages import arguments_of, part_of, usage_of
+
+_FLAGS_ERRORS = ("anthropic", "bedrock", "google", "google-cloud")
+"""The vendors that have a flag for a failed result. Others are sent its text inside JSON."""
+_KEPT = (
+    *("parts", "model_name", "provider_name", "canonical_system", "provider_details"),
+    *("provider_response_id", "finish_reason", "metadata", "state"),
+)
+"""Of a response, what bears on the rest of a run."""
 
 
 def tracked(model: Model, tracker: Tracker) -> Model:
@@ -93,7 +101,7 @@ class TrackedModel(WrapperModel):
         turn, settings = await self._begin(messages, model_settings, parameters)
         if turn.given:
             yield CompletedStreamedResponse(
-                turn.given.get(), model_request_parameters=parameters, replay_events=True
+                _response(turn.given), model_request_parameters=parameters, replay_events=True
             )
             return
         stream: StreamedResponse | None = None
@@ -131,7 +139,7 @@ class TrackedModel(WrapperModel):
         self, turn: ModelTurn, send: Callable[[], Awaitable[pai.ModelResponse]]
     ) -> pai.ModelResponse:
         if turn.given:
-            return cast(pai.ModelResponse, turn.given.get())
+            return _response(turn.given)
         try:
             with turn.tap.listening():
                 response = await send()
@@ -150,7 +158,15 @@ class TrackedModel(WrapperModel):
             finish_reason=response.finish_reason or "",
         )
         reply = Reply(tuple(map(part_of, response.parts)))
-        await self._tracker.whole(self._tracker.model_replied(turn, reply, response, reported))
+        kept = {name: value for name in _KEPT if (value := getattr(response, name))}
+        kept["usage"] = [used.input_tokens, used.output_tokens]
+        await self._tracker.whole(self._tracker.model_replied(turn, reply, kept, reported))
+
+
+def _response(given: Substitute) -> pai.ModelResponse:
+    fields = {"parts": []} | given.get()
+    read, written = fields.pop("usage")
+    return pai.ModelResponse(**fields, usage=RequestUsage(input_tokens=read, output_tokens=written))
 
 
 def approval_of(call: pai.ToolCallPart) -> Question:
@@ -182,19 +198,20 @@ def _request(
     given: ModelSettings | None,
     parameters: ModelRequestParameters,
 ) -> OutgoingRequest:
-    settings: dict[str, Any] = {
-        **(model.settings or {}),
-        **(given or {}),
-        "thinking": parameters.thinking,
-    }
+    """As the model will send it, which settles the mode of output and drops some settings."""
+    given, parameters = model.prepare_request(given, parameters)
+    settings: dict[str, Any] = {**(given or {}), "thinking": parameters.thinking}
     settings["service_tier"] = settings.get("openai_service_tier") or settings.get("service_tier")
-    said = [one for message in messages for one in _messages(message)]
+    said = [
+        one for message in messages for one in _messages(message, model.system not in _FLAGS_ERRORS)
+    ]
     leading = (
         [part.content for part in messages[0].parts if isinstance(part, pai.SystemPromptPart)]
         if messages
         else []
     )
-    instructions = [*leading, *(part.content for part in parameters.instruction_parts or ())]
+    parts = model._get_instruction_parts(messages, parameters)  # It may add some of its own.
+    instructions = [*leading, *(part.content for part in parts or ())]
     tools = [
         ToolSchema(one.name, one.description or "", describing.plain(one.parameters_json_schema))
         for one in (*parameters.function_tools, *parameters.output_tools)
@@ -209,7 +226,7 @@ def _request(
     return OutgoingRequest(setup, said[len(leading) :], settings.get("max_tokens"))
 
 
-def _messages(message: pai.ModelMessage) -> Iterator[Message]:
+def _messages(message: pai.ModelMessage, wraps_errors: bool) -> Iterator[Message]:
     if isinstance(message, pai.ModelResponse):
         yield Reply(tuple(map(part_of, message.parts)))
         return
@@ -223,7 +240,10 @@ def _messages(message: pai.ModelMessage) -> Iterator[Message]:
                 part.outcome != "success",
             )
             yield ToolResult(
-                call, part.model_response_str(), is_error, tuple(map(_file, part.files))
+                call,
+                part.model_response_str(wrap_if_error=wraps_errors),
+                is_error,
+                tuple(map(_file, part.files)),
             )
         elif isinstance(part, pai.UserPromptPart):
             yield _prompt(part.content)

@@ -92,18 +92,23 @@ class Executor:
         `eager` is for work that is little more than one small commit. If the store allows, that
         begins on the loop, which spares it the trip to a thread and back.
         """
-        if eager and self._traits.eager:
-            token = _is_eager.set(True)
-            try:
-                done, value = _advance(work)
-            finally:
-                _is_eager.reset(token)
-            if done:
-                await checkpoint_if_due()
-                return value  # type: ignore[no-any-return]
+        if eager and (results := self.begin_on_loop(work)):
+            await checkpoint_if_due()
+            return results[0]
         with anyio.CancelScope(shield=True):
             result = await self.run(work)
         return result  # noqa: RET504 - to a type checker, the scope might swallow a return
+
+    def begin_on_loop(self, work: Work[T]) -> list[T]:
+        """Run small work here if the store allows. It gives the result, unless more is to do."""
+        if not self._traits.eager:
+            return []
+        token = _is_eager.set(True)
+        try:
+            done, value = _advance(work)
+        finally:
+            _is_eager.reset(token)
+        return [value] if done else []
 
     async def run_in_transaction(self, work: Work[T]) -> T:
         """As `run_shielded`, but on none of the journal's threads, which may all await our lock."""

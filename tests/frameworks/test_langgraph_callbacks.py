@@ -525,3 +525,52 @@ def test_a_policy_that_drops_content_stops_a_replay_and_no_run(model, category):
     ]
     assert "Marguerite" not in str(sent)
     assert replayed(graph, journal) == ["ContentDropped"]
+
+
+def test_a_run_whose_checkpoint_is_gone_says_so(model):
+    journal, nodes = es.connect(":memory:"), [lambda s: {"messages": [model.invoke(s["messages"])]}]
+    graph = graph_of(journal, *nodes)
+    for text in ("One", "Two"):
+        graph.invoke({"messages": [("user", text)]}, CONFIG)
+    assert replayed(graph_of(journal, *nodes), journal) == ["Refused"]
+
+
+def test_a_run_of_format_1_cannot_be_replayed_and_is_resumed_as_a_new_one(model):
+    from langgraph.types import Command, interrupt
+
+    from eventstore.adapters.langgraph import LangGraphReplay
+    from eventstore.harness.testing import ScriptedModel
+
+    graph = graph_of(
+        journal := es.connect(":memory:"),
+        lambda _: {"messages": [model.invoke(interrupt("Which?"))]},
+    )
+    graph.copy({"config": None}).invoke(ASK, CONFIG)
+    ours = es.Agent("LangGraph", model=ScriptedModel(["It waits."]))
+    old = ours.run_sync(journal, "Hi", thread_id="t", labels={"driven_by": "framework"})
+    graph.invoke(Command(resume="Seven"), CONFIG)
+    assert [one.text for one in journal.threads.messages("t")][2:] == ["Seven", "You asked: Seven"]
+    for code in (ours, LangGraphReplay(graph)):
+        with pytest.raises(es.Refused, match=r"cannot be replayed.*format 1"):
+            code.replay_sync(journal, old.id)
+
+
+def test_a_models_own_stream_and_batch_are_recorded_and_replayed():
+    from langchain_core.language_models import FakeListChatModel
+    from langchain_core.messages import HumanMessage
+
+    def node(_, config):
+        model = FakeListChatModel(responses=["Hello."])
+        said = ["".join(chunk.text for chunk in model.stream("Hi"))]
+        said += [
+            one.text
+            for [one] in model.generate(
+                [[HumanMessage(t)] for t in "ab"], callbacks=config["callbacks"]
+            ).generations
+        ]
+        return {"messages": [("ai", " ".join(said))]}
+
+    graph = graph_of(journal := es.connect(":memory:"), node)
+    graph.invoke(ASK, CONFIG)
+    [run] = journal.runs.list()
+    assert (run.output, run.model_calls, replayed(graph, journal)) == ("Hello. Hello. Hello.", 3, 1)

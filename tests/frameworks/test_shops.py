@@ -220,14 +220,6 @@ def test_a_run_that_was_cancelled_while_it_waited_is_not_resumed(shop):
 
 
 @each_framework
-def test_a_run_with_masked_content_is_resumed_and_replayed(shop):
-    journal = es.connect(":memory:", redaction=es.Redaction(prompts="mask", tool_arguments="mask"))
-    shop.ask(journal, PROMPT)
-    shop.resume(journal, roots(journal)[0].id, reject=[8])
-    assert differences(shop, journal) == set()
-
-
-@each_framework
 @each_wire
 @streamed_too
 def test_a_budget_caps_a_reply_and_fails_the_run_if_that_cuts_it(shop, vendor):
@@ -274,3 +266,96 @@ def test_the_command_replays_many_runs(shop, done, framework, vendor, tmp_path, 
     changed = cli("replay", "--agent", f"{framework}_code:changed", *options)
     assert changed.code == 1
     assert '+instructions: "Be brief."' in changed.out
+
+
+@pytest.mark.parametrize(
+    "framework", [FRAMEWORKS[0], *[pytest.param(one, marks=exhaustive) for one in FRAMEWORKS[1:]]]
+)
+@pytest.mark.parametrize(
+    ("category", "text"),
+    [
+        ("prompts", "Refund 7 and 8"),
+        ("model_output", "Yes."),
+        ("tool_results", "Did refund"),
+        ("tool_arguments", "'order'"),
+    ],
+)
+def test_a_masked_category_is_in_no_event(shop, category, text):
+    journal = es.connect(":memory:", redaction=es.Redaction(**{category: "mask"}))
+    shop.ask(journal, "Well?")
+    shop.ask(journal, PROMPT)
+    shop.resume(journal, roots(journal)[-1].id, reject=[8])
+    shown = [
+        one.data for one in journal.feed(limit=1000).records if one.type != "run.setup_changed"
+    ]
+    assert text not in str(shown).replace("\\", "").replace('"', "'")
+    assert differences(shop, journal) == set()
+
+
+@each_framework
+def test_a_request_that_is_turned_away_is_on_record_and_its_failure_is_replayed(shop, vendor):
+    journal = es.connect(":memory:")
+    vendor.script = lambda call: "Fine." if call.instructions.endswith(shops.GUARD) else 429
+    with pytest.raises(Exception, match="429"):
+        shop.ask(journal, PROMPT)
+    assert (roots(journal)[0].status, model_calls(journal)) == ("failed", vendor.log)
+    assert differences(shop, journal) == set()
+
+
+@each_framework
+def test_a_run_is_shown_without_what_only_a_replay_needs(shop, tmp_path):
+    with es.connect(database := tmp_path / "shop.db") as journal:
+        shop.ask(journal, PROMPT)
+        shown = cli("show", roots(journal)[0].id, "--db", str(database))
+    assert "Refund 7 and 8 for [REDACTED_EMAIL]" in shown.out
+    assert "values_kept" not in shown.out
+    assert "your application resumes it" in shown.err
+
+
+@each_framework
+def test_it_waits_and_is_replayed_on_postgres_for_a_tenant(shop, postgres_url):
+    with es.connect(postgres_url) as whole:
+        journal = whole.scoped(tenant="acme")
+        shop.ask(journal, PROMPT, budget=es.Budget(usd="5"))
+        answer(journal, run := roots(journal)[0], {7: es.Approve(), 8: es.Deny()})
+        shop.resume(journal, run.id)
+        shop.ask(journal, "Well?")
+        assert differences(shop, journal) == set()
+        assert journal.runs.get(run.id).cost == journal.budgets.get(run=run.id).spent.usd
+        assert journal.verify().ok
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+async def test_an_async_graph_is_approved_from_the_inbox_and_replayed(
+    load_example, mode, sqlite_url, monkeypatch
+):
+    from langchain.agents import create_agent
+    from langchain.agents.middleware import HumanInTheLoopMiddleware
+    from langchain_core.tools import tool
+
+    from eventstore.adapters.langgraph import JournalCallbacks, JournalSaver, LangGraphReplay
+
+    @tool
+    async def refund(order: int) -> str:
+        """Pay an order back."""
+        return f"Refunded {order}."
+
+    model = load_example("langgraph").StandIn()
+    monkeypatch.setattr(type(model), "bind_tools", lambda self, tools, **_: self)
+    asking = HumanInTheLoopMiddleware({"refund": True}, interrupt_mode=mode)
+    async with await es.aconnect(sqlite_url.replace("sqlite:", "sqlite+aiosqlite:")) as journal:
+        graph = create_agent(
+            model, [refund], middleware=[asking], checkpointer=JournalSaver(journal)
+        )
+        config = {
+            "configurable": {"thread_id": "t"},
+            "callbacks": [callbacks := JournalCallbacks(journal)],
+        }
+        await graph.ainvoke({"messages": [("user", "Refund order 7")]}, config)
+        [run] = await journal.runs.list(status="paused")
+        await journal.runs.answer(run.id, run.pending[0].id, es.Approve(arguments={"order": 8}))
+        state = await graph.ainvoke(await callbacks.acommand(run.id), config)
+        assert state["messages"][-1].text.endswith("Refunded 8.")
+        report = await LangGraphReplay(graph).replay(journal, run.id)
+        assert (report.ok, report.tool_calls) == (True, 1), str(report)

@@ -32,7 +32,11 @@ class Call(NamedTuple):
                 messages += [_call(c.vendor_id, c.name, c.arguments) for c in one.tool_calls]
         tools = {one.name: (one.description, _fields(one.parameters)) for one in request.tools}
         return cls(
-            request.model.name, request.instructions, messages, tools, request.settings.get("top_p")
+            request.model.name,
+            request.instructions,
+            _paired(messages),
+            tools,
+            request.settings.get("top_p"),
         )
 
 
@@ -103,16 +107,25 @@ class _Handler(BaseHTTPRequestHandler):
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
-def _text(content):
+def _text(content, between=""):
     return (
         content
         if isinstance(content, str)
-        else "".join(one.get("text", "") for one in content or ())
+        else between.join(one.get("text", "") for one in content or ())
     )
 
 
 def _call(id, name, arguments):
     return "call", id, name, json.loads(arguments) if isinstance(arguments, str) else arguments
+
+
+def _paired(messages):
+    """Each result right after its call, where the Agents SDK moves it for LiteLLM."""
+    results = {one[1]: [one] for one in messages if one[0] == "result"}
+    rest = [one for one in messages if one[0] != "result"]
+    paired = [each for one in rest for each in (one, *results.get(one[1], ()))]
+    assert len(paired) == len(messages)
+    return paired
 
 
 def _fields(schema):
@@ -128,7 +141,7 @@ def _request(body, instructions, messages):
     }
     instructions += "".join(one[1] for one in messages if one[0] in ("system", "developer"))
     said = [one for one in messages if one[0] not in ("system", "developer") and one[1]]
-    return Call(body["model"], instructions, said, shown, body.get("top_p"))
+    return Call(body["model"], instructions, _paired(said), shown, body.get("top_p"))
 
 
 def _read_chat(body):
@@ -167,7 +180,7 @@ def _read_anthropic(body):
                 messages.append(("result", block["tool_use_id"], _text(block["content"])))
             else:
                 messages.append((one["role"], block.get("text")))
-    return _request(body, _text(body.get("system")), messages)
+    return _request(body, _text(body.get("system"), "\n\n"), messages)
 
 
 def _write_chat(head, text, calls, usage, is_cut, vendor):

@@ -57,8 +57,8 @@ def shop(framework, url, wire, folder, **options):
 
 def script(call):
     """The shop researches, asks for two refunds, ships, and is done. It only answers a question."""
-    if call.instructions.startswith((GUARD, RESEARCH)):
-        return "Fine." if call.instructions.startswith(GUARD) else "Both are due."
+    if call.instructions.endswith((GUARD, RESEARCH)):  # Pydantic AI may put its own first.
+        return "Fine." if call.instructions.endswith(GUARD) else "Both are due."
     prompt = max(at for at, one in enumerate(call.messages) if one[0] == "user")
     if call.messages[prompt][1].endswith("?"):
         return "Yes."

@@ -25,7 +25,7 @@ class Shop(BaseShop):
             from pydantic_ai.providers.anthropic import AnthropicProvider
 
             provider = AnthropicProvider(anthropic_client=AsyncAnthropic(**options))
-            return AnthropicModel(MODELS["anthropic"], provider=provider, settings={"top_p": 0.5})
+            return AnthropicModel(MODELS["anthropic"], provider=provider)
         from openai import AsyncOpenAI
         from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
         from pydantic_ai.providers.openai import OpenAIProvider
