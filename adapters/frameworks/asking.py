@@ -57,15 +57,15 @@ class Asker:
         self.events.append(e.InputRequested(pending, question.key))
         return Asked(pending, question.key)
 
-    def ask_about(self, call_id: str, name: str, arguments: str) -> Asked:
+    def ask_about(self, call: ToolCall) -> Asked:
         """Ask whether to make a call that may have been made before a crash."""
         pending = Pending(
-            f"{call_id}:uncertain-{self._number}",
+            f"{call.id}:uncertain-{self._number}",
             "uncertain",
-            f"A call of {name} was cut short, and may have had its effect.",
-            call_id,
-            name,
-            arguments_of(ToolCall(name, arguments)),
+            f"A call of {call.name} was cut short, and may have had its effect.",
+            call.id,
+            call.name,
+            arguments_of(call),
             asked_at=self._now,
         )
         self.events.append(e.InputRequested(pending))
@@ -87,7 +87,8 @@ class Asker:
         stale = [one.id for one in run.pending if one.id not in ids]
         self.events += [e.RunWoken(id, self._now) for id in stale]
         self.events.append(e.RunPaused(self._now, awaits=ids))
-        if all(one.answer for one in awaited):
+        is_asking = any(isinstance(one, e.InputRequested) for one in self.events)
+        if not is_asking and len(stale) == len(run.pending):
             self.events.append(e.RunWoken("", self._now))
 
     def new_call(self, call: ToolCall) -> str:

@@ -7,8 +7,10 @@ crash is put to a person, and so is a new call of the same tool with the same ar
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from eventstore.runs import events as e
-from eventstore.runs.pending import Approve, Deny
+from eventstore.runs.pending import Approve, Deny, Result
 from eventstore.values.messages import ToolCall, as_text
 
 from . import asking
@@ -56,62 +58,70 @@ class ToolGate:
         call = past.by_vendor_id.get(vendor_id) if vendor_id else None
         if call and (given := self._recorded(call, arguments)):
             return GateDecision(call.id, given=given)
-        if (
-            call
-            and call.has_started
-            and call.invocation == past.invocation
-            and not _may_retry(call)
-        ):
+        if call and call.invocation == past.invocation and _has_returned(call):
             call = None  # It is made a second time, as middleware may do.
-        arguments = arguments if arguments is not None else call.arguments if call else ""
-        doubt = next(
-            (one for one in self._doubts if one is call or _is_like(one, name, arguments)), None
-        )
-        if call and call.tries and not call.tries[-1].is_whole and not _may_retry(call):
-            doubt = call  # It has finished, but the redaction policy dropped its result.
-        is_own = doubt is not None and past.tools.get(doubt.id) is doubt
-        call = call or (doubt if is_own else None)
-        id = call.id if call else asker.new_call(ToolCall(name, arguments, vendor_id))
-        if not (call and call.asked.id.startswith("m")) and (
-            denial := self._denial(vendor_id, name, arguments)
-        ):
-            failed = e.ToolFailed(id, e.Failure("denied", denial.why or asking.DENIED))
-            return GateDecision(id, [failed], Substitute(failed.error.message, is_denial=True))
-
-        events: list[e.RunEvent] = []
+        if arguments is None:
+            arguments = call.arguments if call else ""
+        doubt = self._doubt_about(call, name, arguments)
+        if not call and doubt and self._is_own(doubt):
+            call = doubt
+        asked = ToolCall(name, arguments, vendor_id)
+        asked = replace(asked, id=call.id if call else asker.new_call(asked))
+        if not (call and call.event.model_call_id) and (denial := self._denial(asked)):
+            return self._ruled(asked.id, denial, asking.DENIED)
         if doubt and not self._recorder.is_repeatable(name):
-            holder = doubt if is_own else call
-            asked = (holder and holder.doubt) or asker.ask_about(
-                holder.id if holder else id, name, arguments
-            )
-            if asked.answer is None:
-                return GateDecision(id, doubt=asked)
-            if holder and holder.id != id:
-                events.append(
-                    e.ToolFailed(
-                        holder.id, e.Failure("error", f"Call {id} took its place after a crash.")
-                    )
-                )
-            if not isinstance(ruling := asked.answer, Approve):
-                events += asking.outcome_of(self._recorder, id, ruling, _NOT_REPEATED)
-                given = (
-                    Substitute(ruling.why or _NOT_REPEATED, True)
-                    if isinstance(ruling, Deny)
-                    else Substitute(ruling.value)
-                )
-                return GateDecision(id, events, given, settles=doubt)
-        if call and not _is_as_expected(call, name, arguments):
-            target = "" if name == call.asked.name else name
-            events.append(
-                e.ToolIntervened(id, "before", "framework", "fallback", target, arguments=arguments)
-            )
-        again, once = bool(call and call.has_started), not self._recorder.is_repeatable(name)
-        return GateDecision(id, [*events, e.ToolStarted(id, name, again, once)], settles=doubt)
+            return self._in_doubt(asker, asked, call, doubt)
+        return GateDecision(asked.id, self._intents(asked, call), settles=doubt)
 
     def passed(self, decision: GateDecision) -> None:
         """Call it once the decision is stored. An answer lets only one call through."""
         if decision.settles in self._doubts:
             self._doubts.remove(decision.settles)
+
+    def _is_own(self, call: PastToolCall) -> bool:
+        return self._past.tools.get(call.id) is call
+
+    def _doubt_about(
+        self, call: PastToolCall | None, name: str, arguments: str
+    ) -> PastToolCall | None:
+        if call and _has_returned(call) and not call.tries[-1].is_whole:
+            return call  # The redaction policy dropped its result, so that cannot be given.
+        alike = (one for one in self._doubts if one is call or _is_like(one, name, arguments))
+        return next(alike, None)
+
+    def _in_doubt(
+        self, asker: Asker, asked: ToolCall, call: PastToolCall | None, doubt: PastToolCall
+    ) -> GateDecision:
+        """The question is about the call in doubt, or about this one if that is another run's."""
+        subject = doubt if self._is_own(doubt) else call
+        subject_id = subject.id if subject else asked.id
+        question = (subject and subject.doubt) or asker.ask_about(replace(asked, id=subject_id))
+        if question.answer is None:
+            return GateDecision(asked.id, doubt=question)
+        if isinstance(question.answer, Approve):
+            decision = GateDecision(asked.id, self._intents(asked, call))
+        else:
+            decision = self._ruled(asked.id, question.answer, _NOT_REPEATED)
+        replaced = e.Failure("error", f"Call {asked.id} took its place after a crash.")
+        ended = [] if subject_id == asked.id else [e.ToolFailed(subject_id, replaced)]
+        return decision._replace(events=[*ended, *decision.events], settles=doubt)
+
+    def _ruled(self, id: str, ruling: Deny | Result, denied: str) -> GateDecision:
+        events = asking.outcome_of(self._recorder, id, ruling, denied)
+        if isinstance(ruling, Deny):
+            return GateDecision(id, events, Substitute(ruling.why or denied, is_denial=True))
+        return GateDecision(id, events, Substitute(ruling.value))
+
+    def _intents(self, asked: ToolCall, call: PastToolCall | None) -> list[e.RunEvent]:
+        """The start of a call, after any change that middleware has made to it."""
+        id, name, arguments = asked.id, asked.name, asked.arguments
+        again, once = bool(call and call.has_started), not self._recorder.is_repeatable(name)
+        started = e.ToolStarted(id, name, again, once)
+        if not call or _is_as_expected(call, name, arguments):
+            return [started]
+        target = "" if name == call.asked.name else name
+        changed = e.ToolIntervened(id, "before", "framework", "fallback", target)
+        return [replace(changed, arguments=arguments), started]
 
     def _recorded(self, call: PastToolCall, arguments: str | None) -> Substitute | None:
         if not (call.tries and (last := call.tries[-1]).is_whole):
@@ -126,17 +136,18 @@ class ToolGate:
         is_same = arguments is None or call.has_arguments(arguments)
         return last.given if is_earlier and is_final and is_same else None
 
-    def _denial(self, vendor_id: str, name: str, arguments: str) -> Deny | None:
+    def _denial(self, asked: ToolCall) -> Deny | None:
         """That of the same call in the run that this one forks from."""
         for one in self._denied:
-            if one.asked.vendor_id == vendor_id and _is_like(one, name, arguments):
+            if one.asked.vendor_id == asked.vendor_id and _is_like(
+                one, asked.name, asked.arguments
+            ):
                 return one.ruling if isinstance(one.ruling, Deny) else None
         return None
 
 
-def _may_retry(call: PastToolCall) -> bool:
-    """Whether its last try failed, or stopped to ask."""
-    return isinstance(call.tries[-1].outcome, e.ToolFailed) if call.tries else True
+def _has_returned(call: PastToolCall) -> bool:
+    return bool(call.tries) and isinstance(call.tries[-1].outcome, e.ToolReturned)
 
 
 def _is_like(call: PastToolCall, name: str, arguments: str) -> bool:

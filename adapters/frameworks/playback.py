@@ -5,6 +5,7 @@ one that is most like it. What only the record has is a difference too, unless a
 made the framework do it over.
 """
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -44,6 +45,8 @@ from .tracking import (
 
 T = TypeVar("T")
 
+_CANCEL_SECONDS = 2
+
 
 class Playback(Tracker):
     """Answers one run's calls from its record, and notes in the log where they differ from it."""
@@ -61,7 +64,7 @@ class Playback(Tracker):
         """Why the replay could not go on, if it is not that the code differs."""
         self._log = log
         self._root: Playback = parent._root if parent else self
-        self._has_stopped = self._has_ended = False
+        self._has_stopped = self._has_ended = self._is_on_loop = False
         self._awaits_invocation = False
         """The next invocation is the one that is replayed, and not one below it."""
         self._sent: dict[str, list[Message]] = {}
@@ -147,9 +150,11 @@ class Playback(Tracker):
         return found, value_of(extras[0]) if extras else None
 
     def call(self, work: Work[T]) -> T:
+        self._is_on_loop = False
         return block(work)
 
     async def acall(self, work: Work[T]) -> T:
+        self._is_on_loop = True
         return await work
 
     whole = acall
@@ -185,6 +190,8 @@ class Playback(Tracker):
     async def begin_model(self, request: OutgoingRequest) -> ModelTurn:
         self._check()
         if not self._models:
+            if isinstance(self.past.ending, e.RunFailed):
+                await self._wait_to_be_cancelled()
             self._diverge(e.ModelRequested(f"m{len(self.past.models) + 1}"))
         messages = list(storable_messages(request.messages, self._log.core.redactor))
 
@@ -207,6 +214,11 @@ class Playback(Tracker):
                     self.past.records[id(call.sent)], today, "context", recorded=recorded
                 )
                 break
+        if not call.kept:
+            await self._wait_to_be_cancelled()
+            if self._is_whole:
+                self.require_live(f"the record has no outcome of its call {call.sent.call_id}.")
+            self._stop()
         self._count(model_calls=1)
         return ModelTurn(call.given)
 
@@ -260,7 +272,10 @@ class Playback(Tracker):
             if error
             else e.RunCompleted(self._plain(output), at)
         )
-        if left := self._left():
+        fails_alike = isinstance(ending, e.RunFailed) and ending.error == getattr(
+            today, "error", None
+        )
+        if not fails_alike and (left := self._left()):
             self._log.differ(left, today)
         elif isinstance(ending, e.RunCompleted) and isinstance(today, e.RunCompleted):
             if self.comparable(ending.output) != self.comparable(today.output):
@@ -286,12 +301,18 @@ class Playback(Tracker):
         is_failure = isinstance(ending, e.RunFailed) and ending.error.kind == "error"
         return is_failure or isinstance(ending, e.RunCompleted)
 
+    async def _wait_to_be_cancelled(self) -> None:
+        """A guardrail that runs beside a model call may have ended the run before its reply."""
+        if self._is_on_loop and self._is_whole:
+            await asyncio.sleep(_CANCEL_SECONDS)
+
     def _is_redone(self, invocation: int) -> bool:
         return invocation in self.past.cut_short or invocation in self.past.retried
 
     def _not_done_over(self) -> list[PastModelCall]:
-        """The model calls that have an outcome, but for those that were made again later."""
-        calls = [one for one in self.past.models.values() if one.kept]
+        """The model calls, but for those that a later invocation has made again."""
+        every = self.past.models.values()
+        calls = [one for one in every if one.kept or not self._is_redone(one.invocation)]
         return [
             one
             for one in calls
@@ -307,7 +328,7 @@ class Playback(Tracker):
     def _left(self) -> Any:
         """The first record of a call that today's code has not come to."""
         events: list[object] = [
-            one.sent for one in self._models if not self._is_redone(one.invocation)
+            one.sent for one in self._models if one.kept and not self._is_redone(one.invocation)
         ]
         for one in self._tools:
             if (

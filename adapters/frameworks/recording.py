@@ -1,6 +1,7 @@
 """A framework's live run as one of ours. The framework drives, and each step is one commit."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -88,6 +89,7 @@ class Recording(Tracker):
         self._core, self._invocation = recorder.core, invocation
         self._parent, self._turn = parent, turn
         self._has_started = self._has_ended = False
+        self._folding = threading.Lock()
         self._id = ""
         self._heads: list[Head] = []
         """The run's, as of its latest commit. The next one guesses that it has not moved."""
@@ -505,8 +507,9 @@ class Recording(Tracker):
 
         draft, result, events = await optimistic.change(self._core, work, self._heads)
         self.run, self._heads = view(draft), [draft.head] if draft.head else []
-        for event in events:
-            earlier.add(event)
+        with self._folding:  # A framework's threads may commit side by side.
+            for event in events:
+                earlier.add(event)
         return result
 
     def _is_ours(self, run: Run) -> bool:

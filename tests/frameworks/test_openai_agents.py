@@ -395,3 +395,26 @@ async def test_litellms_names_are_priced_as_those_of_their_vendors(sdk, ours, na
     )
     [run] = journal.runs.list()
     assert (run.model, run.cost) == (label, es.cost_of(label, run.usage).usd)
+
+
+async def test_a_guardrail_that_trips_beside_the_model_call_is_replayed(sdk, ours):
+    class Slow(sdk.testing.ScriptedModel):
+        async def get_response(self, *_, **__):
+            called.set()
+            await asyncio.Event().wait()
+
+    async def guard(*_):
+        await called.wait()
+        said = (await sdk.Runner.run(agent(sdk, "Spam.", name="guard"), "Is it?")).final_output
+        return sdk.GuardrailFunctionOutput(None, said == "Spam.")
+
+    journal, called = es.connect(":memory:"), asyncio.Event()
+    guarded = sdk.Agent("a", model=Slow([]), input_guardrails=[sdk.InputGuardrail(guard)])
+    with pytest.raises(sdk.InputGuardrailTripwireTriggered):
+        await ours.JournalRunner(journal).run(guarded, "Hi")
+    assert [(run.status, run.model_calls) for run in journal.runs.list()] == [
+        ("completed", 1),
+        ("failed", 1),
+    ]
+    summary = await ours.AgentsReplay(guarded).replay_all(journal)
+    assert (summary.ok, summary.runs) == (True, 1), str(summary)
