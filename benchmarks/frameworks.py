@@ -111,6 +111,7 @@ FRAMEWORKS = {
 
 async def least_ms(runs, rounds):
     """For each of the runs, which take turns, per call."""
+    os.sync()  # So that nobody pays for the files that were written before.
     least = [float("inf")] * len(runs)
     for _ in range(rounds * RUNS):
         for index, run in enumerate(runs):

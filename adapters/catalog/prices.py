@@ -120,6 +120,11 @@ def listed(
     # An entry without token rates is free only if its name says so.
     if not ("input" in rates or by_the_piece or entry.id.endswith(":free")):
         return None
+    return _price(**rates)
+
+
+@functools.lru_cache(maxsize=1024)
+def _price(**rates: Decimal) -> Price:
     return Price(**{"input": Decimal(0), "output": Decimal(0), **rates})
 
 

@@ -1,6 +1,7 @@
 """Any value that a framework hands over, as something that a run's events can hold."""
 
 import dataclasses
+import json
 import math
 import mimetypes
 import re
@@ -9,7 +10,7 @@ from enum import Enum
 from typing import Any
 
 from eventstore.values.files import File
-from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult, as_text
+from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult
 
 from ..providers.endpoint import public_settings
 
@@ -32,10 +33,10 @@ def plain(value: Any, above: tuple[int, ...] = ()) -> Any:
 
     `above` has the ids of the values that hold this one, which may refer back to them.
     """
-    if isinstance(value, Enum):
-        return plain(value.value, above)
     if value is None or type(value) in (str, bool, int):
         return value
+    if isinstance(value, Enum):
+        return plain(value.value, above)
     if isinstance(value, float) and math.isfinite(value):
         return float(value)
     if isinstance(value, bytes | bytearray):
@@ -55,7 +56,12 @@ def plain(value: Any, above: tuple[int, ...] = ()) -> Any:
 
 
 def text(value: Any) -> str:
-    return as_text(plain(value))
+    return as_json(plain(value))
+
+
+def as_json(data: Any) -> str:
+    """Text as it is, and other plain data as JSON."""
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
 
 
 def model_info(vendor: str, name: str, settings: Mapping[str, Any]) -> ModelInfo:
