@@ -61,7 +61,8 @@ def from_postgres(error: Exception, sqlstate: str | None, closed: bool) -> Error
         case "25006":
             return ReadOnly(f"{message}. It may be a replica, or in the middle of a failover.")
         case "42501":
-            return StoreError(f"{message}. `eventstore doctor` lists the grants that are missing.")
+            advice = 'The manual has them under "Grants", and `eventstore doctor` checks them.'
+            return StoreError(f"{message}. The role lacks grants. {advice}")
         case "42P01" | "3F000":
             return SchemaError(f"{message}. {_MIGRATE}")
         case "26000" | "42P05":

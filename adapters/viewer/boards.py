@@ -60,11 +60,11 @@ async def _load(journal: AsyncJournal, query: Query) -> BoardDraft:
 
 
 async def all_plans(core: Core, enough: int) -> list[dict[str, object]]:
-    """Those of every board, however old, until there are more than enough."""
+    """Those of every board, however old, until there are more than enough. Old boards are first."""
     found: list[dict[str, object]] = []
     query = HeadQuery(tenant=core.tenant, kind=BOARD.kind, state_has=_MAY_HAVE_PLANS)
     async for head in reading.scan_heads(core.store, query):
-        found += await _plans_at(core, head)
+        found[:0] = await _plans_at(core, head)
         if len(found) > enough:
             break
     return found

@@ -13,7 +13,7 @@ from eventstore.runs import graph_events as g
 from eventstore.runs.state import Run
 
 from .filters import Query, number
-from .runs import records
+from .lookups import records
 
 STEPS = 100
 MODEL = "the model"  # No tool's name has a space.

@@ -18,13 +18,12 @@ from eventstore.runs import graph_events as g
 from eventstore.runs.pending import Answer, Approve, Deny, Pending, Result
 from eventstore.runs.state import Run
 from eventstore.store import RowQuery
-from eventstore.values import clock
 from eventstore.values.codec import dumps
 from eventstore.values.messages import Reply
 
 from ..notation import plain
 from .filters import Query
-from .runs import records
+from .lookups import records, store_time
 
 _CALL_ENDINGS = (
     *("model.replied", "model.failed", "model.intervened"),
@@ -46,10 +45,6 @@ class Choice(msgspec.Struct):
 
 def key_of(*shown: object) -> str:
     return sha256(dumps(shown)).hexdigest()[:32]
-
-
-async def store_time(core: Core) -> datetime:
-    return clock.to_time(await core.executor.run(core.store.now()))
 
 
 def is_open(pending: Pending, now: datetime) -> bool:
@@ -183,7 +178,9 @@ async def outcome(journal: AsyncJournal, query: Query) -> object:
     run, now = await journal.runs.get(query.get("id", "")), await store_time(journal.core)
     for pending in run.pending:
         if _key(run, pending) == query.get("key"):
-            return None if is_open(pending, now) else _expired(pending.expires_at)
+            if pending.has_expired(now):
+                return _expired(pending.expires_at)
+            return None if is_open(pending, now) else {"what": "No longer waiting for a person"}
     return await journal.core.executor.run(_answer_to(journal.core, run, query.get("subject")))
 
 

@@ -11,7 +11,7 @@ from eventstore.runs.fold import RUN
 from eventstore.tasks.fold import TASK
 
 from .filters import PAGE, Query, filters
-from .questions import store_time
+from .lookups import store_time
 
 _OVERDUE_AFTER = timedelta(minutes=1)
 

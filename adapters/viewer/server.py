@@ -20,9 +20,8 @@ from eventstore.journal import AnyJournal, AsyncJournal
 
 from ..asgi import JournalSource, allows, journal_for
 from ..notation import plain
-from . import boards, inbox, paths, questions, queues, runs, search, spending, story
+from . import boards, inbox, paths, questions, queues, runs, search, spending, story, waterfall
 from .filters import Query
-from .handover import Handover
 
 Authorize = Callable[[Request], bool | Awaitable[bool]]
 Read = Callable[[AsyncJournal, Query], Awaitable[object]]
@@ -52,7 +51,7 @@ READS: dict[str, Read] = {
     "request": story.request,
     "compare": story.compare,
     "events": runs.events,
-    "waterfall": runs.waterfall,
+    "waterfall": waterfall.waterfall,
     "verify": runs.verify,
     "graph": paths.graph,
     "checkpoint": paths.checkpoint,
@@ -93,7 +92,7 @@ class _Host(NamedTuple):
 
     refusal: str = "You may not see this. Sign in again."
     how_to_allow: str = "Mount it with allow_changes=True."
-    handover: Handover | None = None
+    is_command: bool = False
 
 
 def app(journal: JournalSource, *, authorize: Authorize, allow_changes: bool = False) -> Router:
@@ -126,18 +125,23 @@ def _app(journal: JournalSource, authorize: Authorize, allow_changes: bool, host
             raise UsageError("The viewer shows one tenant. Give it journal.scoped(tenant=...).")
         name, core = request.path_params["name"], theirs.core
         read_only = _why_read_only(allow_changes, core.actor, host)
-        if request.method == "POST" and name in CHANGES:
-            _require_change(request, read_only)
-            return await CHANGES[name](theirs, await _body(request))
+        identity = questions.key_of(core.tenant, core.actor)
         if name == "about":
             return {
                 "tenant": core.tenant,
                 "actor": core.actor,
+                "identity": identity,
                 "may_change": not read_only,
                 "read_only": read_only,
-                "key": host.handover and host.handover.key,
+                "is_command": host.is_command,
             }
-        if name not in READS:
+        # A login can change under an open page, which would go on naming the one before.
+        if request.headers.get("x-eventstore-identity", identity) != identity:
+            raise _TurnedAway("You are now signed in as someone else. Reload the page.")
+        if request.method == "POST" and name in CHANGES:
+            _require_change(request, read_only)
+            return await CHANGES[name](theirs, await _body(request))
+        if request.method == "POST" or name not in READS:
             raise NotFound("There is no such page.")
         return await READS[name](theirs, {k: v for k, v in request.query_params.items() if v})
 
@@ -147,8 +151,7 @@ def _app(journal: JournalSource, authorize: Authorize, allow_changes: bool, host
         except (Error, click.BadParameter, msgspec.DecodeError) as error:
             kinds = (_STATUSES | {_TurnedAway: 403}).items()
             status = next((code for kind, code in kinds if isinstance(error, kind)), 400)
-            nonce = host.handover.nonce if host.handover and status == 403 else None
-            result = {"error": str(error), "nonce": nonce}
+            result = {"error": str(error)}
         return Response(json.dumps(result, default=plain), status, HEADERS, "application/json")
 
     return Router(
@@ -186,9 +189,7 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def local_app(
-    journal: AnyJournal, token: str, allow_changes: bool, handover: Handover | None = None
-) -> Router:
+def local_app(journal: AnyJournal, token: str, allow_changes: bool) -> Router:
     """The token is not kept in a cookie, for a browser sends those to every port of a host."""
 
     def authorize(request: Request) -> bool:
@@ -200,7 +201,7 @@ def local_app(
         )
 
     refusal = "This address is not valid, or no longer. Open the one that `eventstore ui` printed."
-    command = _Host(refusal, "Start it with `eventstore ui --allow-changes`.", handover)
+    command = _Host(refusal, "Start it with `eventstore ui --allow-changes`.", is_command=True)
     return Router([Mount("/{token}", _app(journal, authorize, allow_changes, command))])
 
 

@@ -20,7 +20,7 @@ from eventstore.store import RowQuery
 from eventstore.values import clock
 
 from .filters import Query
-from .questions import store_time
+from .lookups import store_time
 
 ACCOUNTS = 12
 POINTS = 300

@@ -1,6 +1,6 @@
 """What was said in a run: its story, its pictures, a request, and how another run differs."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -24,8 +24,6 @@ from .filters import Query, number
 from .search import summary
 
 STORY = 300
-MARKDOWN = 200_000
-"""How many characters of one stretch are rendered, newest first. The rest stay plain text."""
 
 
 async def story(journal: AsyncJournal, query: Query) -> object:
@@ -42,10 +40,17 @@ async def story(journal: AsyncJournal, query: Query) -> object:
 
 
 async def image(journal: AsyncJournal, query: Query) -> object:
-    """One of an event's attachments, in the order in which the story lists them."""
-    version, place = number(query, "at") or 1, number(query, "place") or 0
-    for record in await journal.read(RUN.stream(query.get("id", "")), version - 1, limit=1):
-        for one in _attachments(record.event)[place : place + 1]:
+    """One attachment of an event, or of a message of a request, by its place among them."""
+    run_id, place = query.get("id", ""), number(query, "place") or 0
+    holders: Sequence[object]
+    if (message := number(query, "message")) is not None:
+        sent = await journal.runs.request(run_id, query.get("call"))
+        holders = sent.messages[message : message + 1]
+    else:
+        after = (number(query, "at") or 1) - 1
+        holders = [one.event for one in await journal.read(RUN.stream(run_id), after, limit=1)]
+    for holder in holders:
+        for one in _attachments(holder)[place : place + 1]:
             return {"media_type": one.media_type, "data": one.data}
     raise NotFound("There is no such image. It may have been erased.")
 
@@ -63,31 +68,38 @@ async def compare(journal: AsyncJournal, query: Query) -> object:
 
 
 async def _latest(core: Core, run_id: str, upto: int) -> Sequence[Row]:
-    """The last STORY steps. Deltas are no steps, and are left out once a reply has them all."""
-    draft = await reading.require(core, RUN, run_id)
-    stream, upto = draft.stream, min(upto, draft.version)
+    """The last STORY steps, and up to as many more to reach the start of their first turn."""
     kept: list[Row] = []
-    steps, replied = 0, False
-    while upto > 0 and steps < STORY:
-        after = max(0, upto - reading.PAGE)
-        query = RowQuery(tenant=core.tenant, stream=stream, after_version=after, upto_version=upto)
-        for row in reversed(await core.store.read(query)):
-            replied = replied or row.type in ("model.replied", "model.failed")
-            is_delta = is_disposable(row.type)
-            if steps < STORY and not (replied and is_delta):
-                kept.append(row)
-                steps += not is_delta
-        upto = after
+    steps, is_in_turn = 0, False
+    async for row in _backwards(core, run_id, upto):
+        kept.append(row)
+        steps += not is_disposable(row.type)
+        if row.type.startswith(("model.", "tool.")):
+            is_in_turn = row.type != "model.requested"
+        if steps >= (2 * STORY if is_in_turn else STORY):
+            break
     return kept[::-1]
+
+
+async def _backwards(core: Core, run_id: str, upto: int) -> AsyncIterator[Row]:
+    """Deltas are left out once a reply has them all."""
+    draft = await reading.require(core, RUN, run_id)
+    query, replied = RowQuery(tenant=core.tenant, stream=draft.stream), False
+    for last in range(min(upto, draft.version), 0, -reading.PAGE):
+        page = replace(query, after_version=max(0, last - reading.PAGE), upto_version=last)
+        for row in reversed(await core.store.read(page)):
+            replied = replied or row.type in ("model.replied", "model.failed")
+            if not (replied and is_disposable(row.type)):
+                yield row
 
 
 def _told(records: Sequence[Record], result: object) -> list[dict[str, object]]:
     """`result` is the run's, which a compaction's snapshot stands for."""
-    told, room = [], MARKDOWN
+    told, renderer = [], markdown.Renderer()
     for record in reversed(records):
         one = _brief(record, result)
-        if isinstance(text := _prose(record.event, result), str) and len(text) <= room:
-            one["markdown"], room = markdown.tree(text), room - len(text)
+        if isinstance(text := _prose(record.event, result), str):
+            one["markdown"] = renderer.tree(text)
         told.append(one)
     return told[::-1]
 

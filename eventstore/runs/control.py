@@ -22,7 +22,7 @@ from . import events as e
 from .access import SteerCommand
 from .fold import RUN
 from .ownership import is_held
-from .pending import AlreadyAnswered, Answer, Approve, Pending
+from .pending import AlreadyAnswered, Answer, Approve, Deny, Pending
 from .state import Run, RunDraft, RunStatus
 
 INBOX = 1000
@@ -206,9 +206,25 @@ async def _require_pending(
         if isinstance(earlier := record.event, e.Answered) and earlier.pending_id == pending_id:
             if earlier.expired:
                 raise _too_late(pending_id, earlier.at)
-            raise AlreadyAnswered(draft.stream, record.version - 1, record.version)
+            outcome = _outcome(earlier, run.id)
+            raise AlreadyAnswered(draft.stream, record.version - 1, record.version, outcome)
     waiting = ", ".join(repr(one.id) for one in run.pending) or "nothing"
     raise NotFound(f"Run {run.id!r} is {run.status} and waits for {waiting}, not {pending_id!r}.")
+
+
+def _outcome(event: e.Answered, run_id: str) -> str:
+    """Without the answer's content, for an error may be logged where erasure does not reach."""
+    match event.answer:
+        case Approve(arguments=None):
+            what = "approved"
+        case Approve():
+            what = "approved with edited arguments"
+        case Deny():
+            what = "denied"
+        case _:
+            what = "given a result"
+    by = f" by {event.by}" if event.by else ""
+    return f"{event.pending_id!r} of run {run_id!r} was {what}{by} at {waits.shown(event.at)}."
 
 
 def _require_whole(draft: RunDraft, what: str) -> None:

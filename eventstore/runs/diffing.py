@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from difflib import SequenceMatcher
+from hashlib import sha256
 from operator import attrgetter
 
 import msgspec
@@ -16,7 +17,8 @@ from ..errors import ContentDropped
 from ..records import Record
 from ..scanner.scanning import has_placeholder
 from ..values.codec import dumps
-from ..values.messages import Prompt
+from ..values.files import File
+from ..values.messages import Image, Prompt
 from ..values.usage import add_costs
 from . import events as e
 from . import graph_events as g
@@ -239,4 +241,8 @@ def _text(*values: object) -> str:
 
 
 def _json(value: object) -> str:
+    if isinstance(value, Image | File) and value.data and not has_placeholder(value.data):
+        # A digest tells two attachments apart as well as their bytes do, in a line.
+        digest = sha256(value.data.encode()).hexdigest()[:16]
+        value = json.loads(dumps(value)) | {"data": f"sha256:{digest}"}
     return json.dumps(json.loads(dumps(value)), ensure_ascii=False, sort_keys=True)

@@ -178,5 +178,11 @@ Answer = Approve | Deny | Result
 
 
 class AlreadyAnswered(Conflict):
+    """Someone else answered first. `outcome` says who decided what, and when."""
+
+    def __init__(self, stream: str, expected: int, actual: int, outcome: str = "") -> None:
+        super().__init__(stream, expected, actual)
+        self.outcome = outcome
+
     def __str__(self) -> str:
-        return f"Event {self.actual} of {self.stream!r} answered that already, and it stands."
+        return f"{self.outcome} That stands, and this answer was not recorded."

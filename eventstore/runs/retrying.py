@@ -47,7 +47,6 @@ async def retry(core: Core, run_id: str) -> RunDraft:
     while True:
         seen = await reading.require(core, RUN, run_id)
         require_unerased(seen.head)
-        control.require_ours(seen.state, "retried")
         _require_retriable(seen.state)
         before = await before_its_end(core, seen)
         if draft := await core.change(partial(work, seen, before)):
@@ -73,7 +72,17 @@ async def before_its_end(core: Core, ended: RunDraft) -> Run:
     return before
 
 
+def is_retriable(run: Run) -> bool:
+    """Whether its own state allows a retry. Its thread or its parent may still refuse one."""
+    try:
+        _require_retriable(run)
+    except Refused:
+        return False
+    return True
+
+
 def _require_retriable(run: Run) -> None:
+    control.require_ours(run, "retried")
     if run.status is not RunStatus.FAILED:
         advice = "" if run.active else " Fork it to do some of it again."
         raise Refused(f"Run {run.id!r} is {run.status}, and only a failed run is retried.{advice}")

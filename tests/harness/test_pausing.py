@@ -33,7 +33,8 @@ def test_a_payment_waits_for_its_answer(journal, answer, output, made):
         _ = run.output
 
     assert journal.scoped(actor="ann").runs.answer("r", pending.id, answer).status == "queued"
-    with pytest.raises(es.Conflict, match="answered that already"):
+    what = {es.Approve: "approved", es.Deny: "denied", es.Result: "given a result"}[type(answer)]
+    with pytest.raises(es.Conflict, match=f"of run 'r' was {what} by ann at 2"):
         journal.runs.answer("r", pending.id, es.Approve())
     with pytest.raises(es.NotFound, match="waits for nothing"):
         journal.runs.answer("r", "typo", es.Approve())

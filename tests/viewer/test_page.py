@@ -1,6 +1,5 @@
 """The page, in headless Chromium."""
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -8,13 +7,13 @@ import eventstore as es
 from eventstore.adapters.viewer.server import local_app
 from eventstore.harness.testing import call, think
 
-from ..cli import cli_started
 from ..harness.helpers import scripted
 from ..marks import exhaustive_except
 from ..protocols.serving import served
 from . import shop
 from .browser import next_poll
-from .steps import TABS, aside, ask, first_of, hold, tab
+from .settings import LOGIN_COOKIE
+from .steps import TABS, aside, ask, first_of, hold, hurry, tab
 
 MARKUP = '<img src=x onerror="document.title=1"><b id=planted>'
 SPACE_LETTERS = """pixels => {
@@ -193,22 +192,32 @@ def test_a_page_whose_login_has_ended_says_so_and_carries_on_after_the_next(page
     expect(page.locator("h1")).to_have_text("ask")
 
 
-def test_a_page_carries_on_when_the_command_is_started_again(browser, sqlite_url):
-    with es.connect(sqlite_url) as journal:
-        ask(journal, "r1")
-    command = ("ui", "--db", sqlite_url, "--allow-changes", "--actor", "dana")
+@pytest.mark.parametrize("setting", ["mounted"])
+def test_a_page_does_not_act_for_another_login_than_it_shows(page, journal, site):
+    ask(journal, "r1")
+    page.goto("#/inbox")
+    page.get_by_role("button", name="Yes").click()
+    page.context.add_cookies([{"name": LOGIN_COOKIE, "value": "sam", "url": site}])
+    page.keyboard.press("Enter")
+    expect(page.locator(".pending")).to_contain_text("signed in as someone else")
+    assert journal.runs.get("r1").status == "paused"
+
+
+def test_a_page_carries_on_at_the_new_address_of_the_command(browser):
+    ask(journal := es.connect(":memory:"), "r1")
     with browser.new_page() as page:
-        with cli_started(*command) as process:
-            first = process.stdout.readline().strip()
-            page.goto(f"{first}#/inbox")
-            page.get_by_role("button", name="Answer with text").click()
-            page.keyboard.type("Dune")
-        with cli_started(*command) as process:
-            second = process.stdout.readline().strip()
-            assert httpx.get(f"{first}api/about", timeout=60).status_code == 403
-            page.keyboard.press("Enter")
-            expect(page.locator(".decided")).to_contain_text("Dune")
-            expect(page).to_have_url(f"{second}#/inbox")
+        hurry(page)
+        with served(local_app(journal, "first", False)) as url:
+            page.goto(f"{url}/first/#/run?id=r1")
+            expect(page.locator(".pending")).to_be_visible()
+        field = page.get_by_label("paste its new address").last
+        field.fill("https://else.example/second/")
+        assert not field.evaluate("one => one.checkValidity()")
+        with served(local_app(journal, "second", False)) as url:
+            field.fill(f"{url}/second/")
+            field.press("Enter")
+            expect(page).to_have_url(f"{url}/second/#/run?id=r1")
+            expect(page.locator(".pending")).to_be_visible()
 
 
 def test_a_read_only_page_names_the_flag(browser):

@@ -1,16 +1,18 @@
 """A run's page, in headless Chromium."""
 
+import re
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 import eventstore as es
 from eventstore.adapters.viewer.server import local_app
-from eventstore.harness.testing import ScriptedModel, call
+from eventstore.harness.testing import Clock, ScriptedModel, call
 
 from ..harness.helpers import scripted
 from ..marks import exhaustive_except
@@ -234,6 +236,45 @@ def test_a_failed_run_says_why_at_the_top_and_can_be_retried(page, journal):
     expect(page.locator(".node[data-state=done]")).to_contain_text(["the model", "end"])
     tab(page, "conversation")
     expect(page.locator(".story")).to_contain_text("Retried · dana")
+
+
+def test_a_failed_run_of_another_framework_offers_no_retry(page, journal):
+    from pydantic_ai import Agent
+    from pydantic_ai.models.function import FunctionModel
+
+    from eventstore.adapters.pydantic_ai import JournalCapability
+
+    def overloaded(messages, info):
+        raise ValueError("It is overloaded.")
+
+    agent = Agent(FunctionModel(overloaded), capabilities=[JournalCapability(journal)])
+    with pytest.raises(ValueError, match="overloaded"):
+        aside(agent.run_sync, "?")
+    page.goto(f"#/run?id={journal.runs.list()[0].id}")
+    expect(page.locator(".banner")).to_contain_text("It is overloaded.")
+    expect(page.get_by_role("button", name="Retry run")).to_have_count(0)
+    expect(page.locator(".story")).not_to_contain_text(re.compile("values_kept|model.messages"))
+
+
+def test_an_approval_that_has_expired_is_told_at_the_top(page, journal):
+    aside(scenes.refunder().run_sync, journal, "?", run_id="r1")
+    with Clock() as clock:
+        clock.advance(timedelta(days=2))
+        page.goto("#/run?id=r1")
+        expect(page.locator(".banner")).to_contain_text("Nobody approved refund by")
+        expect(page.get_by_role("button", name="Waits for an answer")).to_have_count(0)
+
+
+def test_pages_about_runs_mark_their_section_and_say_who_reads_on_a_phone(page, journal):
+    scenes.orphan(journal, "r1")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto("")
+    expect(page.locator(".shares .status")).to_have_text(["Stalled", "Stalled"])
+    expect(page.get_by_text("Acting as dana")).to_be_in_viewport()
+    for address in ("thread?id=t1", "request?id=r1", "compare?id=r1"):
+        page.goto(f"#/{address}")
+        page.reload()
+        expect(page.locator("#nav [aria-current]")).to_have_text("Runs")
 
 
 def test_timers_and_signals_are_told_at_the_top_and_in_the_story(page, journal):

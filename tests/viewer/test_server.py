@@ -5,10 +5,10 @@ import signal
 import socket
 from datetime import timedelta
 from decimal import Decimal
+from pathlib import Path
 from random import Random
 
 import httpx
-import platformdirs
 import pytest
 import sqlalchemy as sa
 from starlette.applications import Starlette
@@ -18,7 +18,6 @@ from starlette.testclient import TestClient
 import eventstore as es
 from eventstore.adapters import viewer
 from eventstore.adapters.viewer import inbox, server, spending, story
-from eventstore.adapters.viewer.handover import Handover
 from eventstore.adapters.viewer.server import local_app
 from eventstore.entities import reading
 from eventstore.harness.testing import Clock, ScriptedModel, call
@@ -162,6 +161,7 @@ def test_changes_need_the_flag_an_actor_and_our_own_page(memory):
 
     client = client_of(dana, True)
     assert client.get("answer", params=body, headers=OURS).status_code == 404
+    assert client.post("inbox", headers=OURS).status_code == 404
     assert [client.post("answer", json=body, headers=OURS).status_code for _ in "12"] == [200, 409]
     assert len(client.get("inbox").json()["items"]) == 1  # Though the first answer queued the run.
     client.post("cancel", json=body, headers=OURS)
@@ -249,22 +249,19 @@ def test_the_command_serves_until_it_is_stopped(sqlite_url):
         assert "--port" in cli("ui", "--db", sqlite_url, "--port", taken.getsockname()[1]).error
 
 
-def test_a_restart_gives_a_new_token_and_keeps_the_key_only_on_the_same_terms_and_port():
-    def start(*terms, port=8000, revoke=False):
-        (handover := Handover("a test", *terms)).begin(port, revoke)
-        return handover
+def test_the_browser_is_given_a_private_file_and_not_the_token(sqlite_url, monkeypatch):
+    es.connect(sqlite_url).close()
+    given = {}
 
-    first, second = start(), start()
-    assert first.key == second.key and first.token != second.token
-    others = [start("may change"), start(revoke=True), start(port=8001), start()]
-    assert len({one.key for one in (first, *others)}) == 5
-    for file in (platformdirs.user_data_path("eventstore") / "viewers").iterdir():
-        assert file.stat().st_mode & 0o077 == 0
+    def browse(address):
+        path = Path(address.removeprefix("file://"))
+        given.update(path=path, text=path.read_text(), mode=path.parent.stat().st_mode)
 
-    app = local_app(es.connect(":memory:"), second.token, False, second)
-    refusal = TestClient(app, "http://127.0.0.1:1").get(f"/{first.token}/api/about")
-    assert refusal.json()["nonce"] == second.nonce
-    assert second.key not in refusal.text and second.token not in refusal.text
+    monkeypatch.setattr("webbrowser.open", browse)
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, sockets: None)
+    url = cli("ui", "--db", sqlite_url, "--open").out.strip()
+    assert f"url={url}" in given["text"] and url.split("/")[3] not in str(given["path"])
+    assert given["mode"] & 0o077 == 0 and not given["path"].exists()
 
 
 def test_an_answer_must_be_one_that_was_offered_for_the_question_as_it_was_shown(memory):
@@ -289,7 +286,33 @@ def test_the_inbox_finds_a_plan_on_an_old_board_and_says_when_there_is_more(memo
     memory.board("t0").add("New", status="awaiting_approval")
     waiting(memory, "r1"), waiting(memory, "r2")
     found = client.get("inbox").json()
-    assert ([one["id"] for one in found["items"]], found["partial"]) == (["r2", "r2", "t0"], True)
+    assert ([one["id"] for one in found["items"]], found["partial"]) == (["r1", "r1", "t0"], True)
+
+
+def test_the_inbox_has_the_oldest_open_questions_behind_any_number_of_expired(journal, monkeypatch):
+    monkeypatch.setattr(inbox, "MOST", 2)
+    with Clock() as clock, client_of(journal) as client:
+        for number in range(9):
+            clock.advance(timedelta(days=2 if number == 5 else 0, seconds=1))
+            scenes.refunder().run_sync(journal, "?", run_id=f"r{number}")
+        found = client.get("inbox").json()
+    assert ([one["id"] for one in found["items"]], found["partial"]) == (["r5", "r6"], True)
+
+
+def test_a_stretch_of_a_story_begins_with_a_turn(memory, monkeypatch):
+    run = scripted([call("lookup", sku="A")] * 6 + ["done"], [lookup]).run_sync(memory, "?")
+    for steps in range(4, 12):
+        monkeypatch.setattr(story, "STORY", steps)
+        found = client_of(memory).get("story", params={"id": run.id, "upto": run.version}).json()
+        assert found["records"][0]["type"] == "model.requested"
+
+
+def test_attachments_are_compared_by_their_digests(memory):
+    for id, data in [("r1", scenes.PNG), ("r2", scenes.PNG + b".")]:
+        prompt = es.Prompt("Look.", [es.Image("image/png", data * 100)])
+        scripted(["Red."]).run_sync(memory, prompt, run_id=id)
+    first = client_of(memory).get("compare?id=r1&with=r2").json()["steps"][0]
+    assert not first["same"] and len(first["left"]["text"]) < 100
 
 
 def test_sums_that_are_kept_agree_with_the_journals_own(memory, monkeypatch):

@@ -20,7 +20,7 @@ from . import scenes, shop
 from .steps import aside, hurry, tab
 
 STORED = '{"z": 34.50, "20": 12345678901234567890.123456789, "3": [], "z": "a,\\"{b}: \\u00e9"}'
-HOSTILE = """<b id=planted>bold</b> ![chart](https://else.example/a.png) &#x202e;
+HOSTILE = """<b id=planted>bold</b> ![chart](https://else.example/a.png) \u202e
 [press](javascript:alert(1)) [change](api/cancel)
 
 [hidden]: https://else.example"""
@@ -62,11 +62,12 @@ def test_markdown_is_rendered_and_the_exact_text_is_a_click_away(page, journal):
     said = page.locator(".markdown")
     expect(said.get_by_role("cell").last).to_have_text("$34.50")
     expect(said.locator("pre")).to_have_text("refund(order=1042)")
-    for text in ("<b id=planted>", "\\u{202e}", "[hidden]: https", "Image: chart"):
+    for text in ("<b id=planted>", "\\u{202e}", "[hidden]: https", "Image chart at https"):
         expect(said).to_contain_text(text)
     assert page.locator("main img, #planted").count() == 0
     links = said.locator("a").evaluate_all("all => all.map(one => one.href)")
-    assert links == ["https://shop.example/terms", "https://else.example/a.png"]
+    assert links == ["https://shop.example/terms"]
+    expect(said).to_contain_text("the terms (shop.example)")
     page.get_by_role("button", name="Exact text").click()
     expect(said).to_be_hidden()
     assert page.locator(".model pre:visible").text_content() == f"{scenes.REPORT}\n{HOSTILE}"
@@ -74,7 +75,9 @@ def test_markdown_is_rendered_and_the_exact_text_is_a_click_away(page, journal):
 
 PIECES = [*"*_`>|#[]()!<\n", "\n\n", "- ", "1. ", "```", "|-|\n", "](x)", "> " * 20, "    ", "word"]
 WIDE_TABLE = "|a" * 300 + "\n" + "|-" * 300 + "\na" * 200
-TAGS = "div p br hr a span em strong s code pre ul ol li blockquote table thead tbody tr th td"
+TAGS = (
+    "div p br hr a span small em strong s code pre ul ol li blockquote table thead tbody tr th td"
+)
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
@@ -83,18 +86,33 @@ def test_any_markdown_gives_only_harmless_elements(text):
         if isinstance(node, list):
             tag, attributes, *children = node
             assert tag in TAGS.split() or re.fullmatch("h[1-6]", tag)
-            assert attributes.keys() <= {"title", "start", "data-align"}
+            assert attributes.keys() <= {"title", "value", "data-align"}
             for child in children:
                 check(child)
 
-    check(markdown.tree(text))
+    check(tree := markdown.Renderer().tree(text))
+    assert tree is None or str(tree).count("word") == text.count("word")
 
 
 @pytest.mark.parametrize(
-    "text", ["> " * 50 + "deep", "*a " * 500 + "b* " * 500, "Plain.\n\nText.", WIDE_TABLE], ids=len
+    "text",
+    [
+        *["> " * 50 + "deep", "*a " * 500 + "b* " * 500, "Plain.\n\nText.", WIDE_TABLE],
+        *["| do |\n|-|\n| pay 5 | and 5000 more |", '[terms](https://a.example "void")'],
+    ],
+    ids=len,
 )
-def test_what_is_plain_or_too_intricate_stays_text(text):
-    assert markdown.tree(text) is None
+def test_what_is_plain_too_intricate_or_partly_hidden_stays_text(text):
+    assert markdown.Renderer().tree(text) is None
+
+
+@pytest.mark.parametrize("piece", ["[", "![a", "- a\n", "a\n", "> a\nb\n"])
+def test_the_work_for_one_request_is_bounded(piece, monkeypatch):
+    monkeypatch.setattr(markdown, "MAX_STEPS", 1000)
+    renderer = markdown.Renderer()
+    assert renderer.tree(scenes.REPORT) is not None
+    assert renderer.tree(piece * 2000) is None and renderer.steps == -1
+    assert renderer.tree(scenes.REPORT) is None
 
 
 def test_stored_images_are_shown_and_others_only_named(page, journal):
@@ -112,6 +130,11 @@ def test_stored_images_are_shown_and_others_only_named(page, journal):
         [255, 0, 0, 255]
     ] * 2
     expect(page.locator(".user .chip")).to_contain_text(["not loaded", "cannot be shown"])
+    page.get_by_role("link", name="What was sent").last.click()
+    expect(page.locator("h1")).to_have_text("What was sent at m2")
+    for message in (".message.user", ".message.tool"):
+        page.locator(message).scroll_into_view_if_needed()
+        assert page.locator(f"{message} canvas").evaluate(FIRST_PIXEL) == [255, 0, 0, 255]
 
 
 def test_an_approval_stands_above_its_call_with_its_deadline_and_edit(page, journal):
@@ -140,11 +163,11 @@ def test_a_denied_call_says_who_denied_it_and_why(page, journal):
 def test_a_finished_run_that_opens_in_the_middle_of_a_turn_has_no_cursor(
     page, journal, monkeypatch
 ):
-    agent = scripted([call("lookup", sku="A1"), "Done."], [lookup])
+    agent = scripted([[call("lookup", sku="A1")] * 9, "Done."], [lookup])
     aside(agent.run_sync, journal, "?", run_id="r1")
     monkeypatch.setattr(story, "STORY", 5)
     page.goto("#/run?id=r1")
-    expect(page.locator(".call")).to_have_count(1)
+    expect(page.locator(".call").first).to_be_visible()
     expect(page.locator(".earlier")).to_be_visible()
     expect(page.locator(".arriving")).to_have_count(0)
 

@@ -1,12 +1,14 @@
 """`worker` and `ui`: the commands that serve until they are stopped."""
 
 import logging
+import secrets
 import signal
 import socket
 import webbrowser
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import anyio
@@ -108,7 +110,7 @@ def _show_log(stack: ExitStack, as_json: bool) -> None:
     "--port",
     type=click.IntRange(0, 65535),
     default=0,
-    help="Default: that of the last start, or any that is free.",
+    help="Default: any that is free.",
 )
 @click.option("--open", "opens", is_flag=True, help="Open the page in your browser.")
 @click.option(
@@ -116,43 +118,40 @@ def _show_log(stack: ExitStack, as_json: bool) -> None:
     is_flag=True,
     help="Allow deciding, cancelling and retrying, as --actor or your login.",
 )
-@click.option("--revoke", is_flag=True, help="Shut out the pages of earlier starts.")
-def ui(options: Options, port: int, opens: bool, allow_changes: bool, revoke: bool) -> None:
+def ui(options: Options, port: int, opens: bool, allow_changes: bool) -> None:
     """Serve a page of runs, tasks, boards and budgets, to this machine only.
 
-    Each start has a new address. A page that is open carries on by itself when the command is
-    started again in the same folder and with the same options.
+    It shows one tenant. Each start has a new address, and earlier ones are refused.
     """
     require("uvicorn", ">=0.30,<1", "ui")
     import uvicorn
 
-    from ...viewer.handover import Handover
     from ...viewer.server import local_app
 
-    with options.open(acting=allow_changes) as journal:
-        actor, database = journal.core.actor, hide_passwords(options.location)
-        place = Path.cwd(), database, options.schema, options.prefix, options.tenant
-        handover = Handover(*place, actor, allow_changes, port)
-        with _listen(port, handover.port) as listener:
-            handover.begin(listener.getsockname()[1], revoke)
-            app = local_app(journal, handover.token, allow_changes, handover)
-            url = f"http://127.0.0.1:{handover.port}/{handover.token}/"
-            output.result(options.json, {"url": url}, url)
-            may = f"decide as {actor}" if allow_changes else "only read"
-            output.note(
-                f"Whoever has this address on this machine can {may}. Press Ctrl-C to stop."
-            )
-            if opens:
-                webbrowser.open(url)
-            # No access log, which would have the token.
-            config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
-            with suppress(KeyboardInterrupt):
-                uvicorn.Server(config).run([listener])
+    with ExitStack() as stack:
+        journal = stack.enter_context(options.open(acting=allow_changes))
+        listener, token = stack.enter_context(_listen(port)), secrets.token_hex(20)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
+        output.result(options.json, {"url": url}, url)
+        may = f"decide as {journal.core.actor}" if allow_changes else "only read"
+        output.note(f"Whoever has this address on this machine can {may}. Press Ctrl-C to stop.")
+        if opens:
+            _open_privately(url, Path(stack.enter_context(TemporaryDirectory())))
+        app = local_app(journal, token, allow_changes)
+        # No access log, which would have the token.
+        config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
 
 
-def _listen(port: int, last_port: int) -> socket.socket:
-    with suppress(OSError):
-        return socket.create_server(("127.0.0.1", port or last_port))
+def _open_privately(url: str, folder: Path) -> None:
+    """Other users can read a browser's arguments, so it is given a file that leads to the URL."""
+    page = folder / "eventstore.html"
+    page.write_text(f'<meta http-equiv="refresh" content="0; url={url}">')
+    webbrowser.open(page.as_uri())
+
+
+def _listen(port: int) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:

@@ -25,9 +25,9 @@ export function beginVisit() {
 
 /** A call that did not succeed. It has no `status` if no answer of ours came. */
 class CallFailed extends Error {
-  constructor(message, status, nonce) {
+  constructor(message, status) {
     super(message);
-    Object.assign(this, { status, nonce });
+    this.status = status;
   }
 
   /** Whether it is about the server, and not about what was asked of it. */
@@ -36,13 +36,15 @@ class CallFailed extends Error {
   }
 }
 
-async function send(path, options) {
+async function call(path, options) {
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), TIMEOUT_MS);
   const signal = AbortSignal.any([late.signal, options.signal].filter(Boolean));
   let response, text;
   try {
-    response = await fetch(path, { ...options, signal });
+    const own = about.identity && { "x-eventstore-identity": about.identity };
+    const headers = { ...own, ...options.headers };
+    response = await fetch(`api/${path}`, { ...options, headers, signal });
     text = await response.text();
   } catch {
     options.signal?.throwIfAborted();
@@ -60,28 +62,7 @@ async function send(path, options) {
   }
   const body = parse(text);
   if (ok) return body;
-  throw new CallFailed(body.error ?? `The server gave status ${status}.`, status, body.nonce);
-}
-
-/** The token of a server that was started again. `handover.py` says why it is made this way. */
-async function tokenFor(nonce) {
-  const bytes = (text) => new TextEncoder().encode(text);
-  const hmac = { name: "HMAC", hash: "SHA-256" };
-  const key = await crypto.subtle.importKey("raw", bytes(about.key), hmac, false, ["sign"]);
-  const signature = new Uint8Array(await crypto.subtle.sign(hmac, key, bytes(nonce)), 0, 20);
-  return Array.from(signature, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-async function call(path, options) {
-  try {
-    return await send(`api/${path}`, options);
-  } catch (error) {
-    if (!(error.nonce && about.key)) throw error;
-    const base = `/${await tokenFor(error.nonce)}/`;
-    const body = await send(`${base}api/${path}`, options);
-    history.replaceState(history.state, "", base + location.hash);
-    return body;
-  }
+  throw new CallFailed(body.error ?? `The server gave status ${status}.`, status);
 }
 
 /** It is given up when the page is left, unless `signal` is null. */

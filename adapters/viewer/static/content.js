@@ -4,8 +4,14 @@ import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import * as p from "./parts.js";
 
-const elementOf = (node) =>
-  typeof node === "string" ? node : h(node[0], node[1], node.slice(2).map(elementOf));
+function elementOf(node) {
+  if (typeof node === "string") return node;
+  const [tag, attributes, ...children] = node;
+  const element = h(tag, attributes, children.map(elementOf));
+  // A link's text can pass for another address, and a touch screen shows no title.
+  const isPlain = tag !== "a" || element.textContent === element.href;
+  return [element, !isPlain && h("span.muted", ` (${element.host || element.href})`)];
+}
 
 /** Text or data. `markdown` is the server's tree of the text, if the text has any markup. */
 export function prose(value, markdown) {
@@ -26,7 +32,7 @@ export function prose(value, markdown) {
   return h("div", rendered, exact, button);
 }
 
-export const attachmentName = ({ name, media_type, url }) =>
+const attachmentName = ({ name, media_type, url }) =>
   h("span.chip", name || media_type, url && ` at ${url}, not loaded`);
 
 /** It is decoded into a canvas, so stored bytes are never served as a document of this site. */
@@ -56,14 +62,14 @@ function image(file, query) {
   return figure;
 }
 
-/** The files of event `at` in a run. A stored image is fetched once it comes into view. */
-export const attachments = (files, id, at) =>
+/** The files of the event or message that `source` names. An image is fetched once it is in view. */
+export const attachments = (files, source) =>
   files.length > 0 &&
   h(
     "div.attachments",
     files.map((file, place) =>
       file.media_type.startsWith("image/") && !file.url
-        ? image(file, { id, at, place })
+        ? image(file, { ...source, place })
         : attachmentName(file),
     ),
   );

@@ -26,7 +26,7 @@ function build(element, classes, [first, ...rest]) {
     if (value === undefined || value === null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name.startsWith("--")) element.style.setProperty(name, value);
-    else element.setAttribute(name, value);
+    else element.setAttribute(name, name === "title" ? spelt(`${value}`) : value);
   }
   return fill(element, hasProperties ? rest : [first, ...rest]);
 }

@@ -25,7 +25,7 @@ function setFields(run) {
 export function state(panel) {
   return async (run) => {
     const [[record], checkpoint] = await Promise.all([
-      get("events", { id: run.id, after: run.version - 1 }),
+      get("events", { id: run.id, after: run.version - 1, limit: 1 }),
       get("checkpoint", { id: run.id, at: run.version }),
     ]);
     const card = (title, value) => h("div.card.padded", h("h2", title), p.code(value));
@@ -67,7 +67,7 @@ export function events(panel, go) {
   return async ({ id, version }, isLatest, newest) => {
     const after = Math.floor((version - 1) / PAGE) * PAGE;
     const kept = after === listedAfter ? list.children.length : 0;
-    const records = await get("events", { id, after: after + kept });
+    const records = await get("events", { id, after: after + kept, limit: PAGE });
     if (!kept) fill(list);
     listedAfter = after;
     list.append(...records.slice(0, PAGE - kept).map(eventRow));

@@ -15,7 +15,7 @@ import { runsPage } from "./runs.js";
 import { schedulesPage } from "./schedules.js";
 import { taskPage, tasksPage } from "./tasks.js";
 import { threadPage } from "./thread.js";
-import { poll, sleep } from "./updating.js";
+import { moveOn, poll } from "./updating.js";
 
 const SECTIONS = {
   o: "overview",
@@ -41,6 +41,15 @@ const PAGES = new Map([
   ["board", boardPage],
   ["budgets", budgetsPage],
 ]);
+// The section that each page belongs to, unless it is one itself.
+const PARENTS = {
+  run: "runs",
+  request: "runs",
+  compare: "runs",
+  thread: "runs",
+  task: "tasks",
+  board: "boards",
+};
 const NEXT_THEME = { system: "light", light: "dark", dark: "system" };
 const THEME_KEY = "eventstore-theme";
 const COUNT_POLL_MS = 20_000;
@@ -59,8 +68,11 @@ async function build(name, query, signal) {
     if (!("may_change" in about)) await introduce();
     return await PAGES.get(name)(query, signal);
   } catch (error) {
-    if (error.isOutage) sleep(RETRY_MS).then(() => signal.aborted || show());
-    return h("div", { role: "alert" }, empty("warning", "This cannot be shown", error.message));
+    const form = moveOn(error);
+    const isInUse = () => form?.matches(":focus-within");
+    if (error.isOutage) poll(signal, () => RETRY_MS, () => isInUse() || show());
+    const problem = empty("warning", "This cannot be shown", error.message);
+    return h("div.stack", { role: "alert" }, problem, form);
   }
 }
 
@@ -71,7 +83,7 @@ async function show() {
   const query = Object.fromEntries(new URLSearchParams(search));
   const field = document.activeElement.closest("form") && document.activeElement.name;
   for (const one of $("#nav").children) {
-    one.ariaCurrent = one.hash.startsWith(`#/${name}`) ? "page" : null;
+    one.ariaCurrent = one.hash === link(PARENTS[name] ?? name) ? "page" : null;
   }
   leavePlace();
   main.inert = true; // The old page stays in view meanwhile, and must not be acted on.

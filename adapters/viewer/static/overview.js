@@ -1,8 +1,9 @@
 // The first page: whether work is getting done, what it costs, and the latest runs.
 
-import { link } from "./api.js";
+import { about, link } from "./api.js";
 import { fill, h } from "./dom.js";
 import * as p from "./parts.js";
+import { runStatus } from "./run-parts.js";
 import { live } from "./updating.js";
 
 const LATEST_RUNS = 8;
@@ -71,7 +72,7 @@ function spending({ days, models, all }) {
     h(
       "li",
       h("span", model.name ?? "Fees of tools"),
-      h("span.muted.number.end", model.calls > 0 && `${p.count(model.calls)} calls`),
+      h("span.muted.number.end", model.calls > 0 && p.counted(model.calls, "call")),
       h("span.number", model.calls && model.unpriced === model.calls ? "unknown" : cost(model)),
     );
   return h(
@@ -98,13 +99,16 @@ const runRow = (run) =>
       run.agent,
       h("div.mono.muted", run.id),
     ),
-    p.status(run.status),
+    runStatus(run),
   );
 
 const latest = ({ items }) =>
   items.length
     ? h("div.card.padded", h("ul.shares", items.slice(0, LATEST_RUNS).map(runRow)))
-    : p.empty("runs", "No runs yet", "They appear here as soon as they are recorded.");
+    : p.empty("runs", "No runs yet", [
+        "They appear here as soon as they are recorded.",
+        about.is_command && " For another tenant's, start the command with --tenant.",
+      ]);
 
 export function overviewPage(query, signal) {
   /** Each part comes when it is ready, for some have much to add up. */

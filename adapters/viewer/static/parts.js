@@ -7,6 +7,7 @@ import { indented } from "./json.js";
 const LONG_TEXT = 3000;
 
 export const count = (number) => Number(number).toLocaleString("en");
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /** A figure that has an estimate in it is marked. */

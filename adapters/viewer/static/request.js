@@ -1,6 +1,6 @@
 // All that one call showed its model.
 
-import { attachmentName } from "./content.js";
+import { attachments } from "./content.js";
 import { h, icon } from "./dom.js";
 import * as p from "./parts.js";
 import { crumbs, paged } from "./run-parts.js";
@@ -15,7 +15,7 @@ function partOf(part) {
   return p.code(part);
 }
 
-function message(one) {
+function message([one, source]) {
   const [kind, name, contents] = {
     prompt: () => ["user", "User", said(one.text)],
     reply: () => ["model", "Model", one.parts.map(partOf)],
@@ -28,7 +28,7 @@ function message(one) {
   return h(
     `article.message.${kind}`,
     h("span.avatar", icon(kind)),
-    h("div", h("header", h("strong", name)), contents, one.files?.map(attachmentName)),
+    h("div", h("header", h("strong", name)), contents, attachments(one.files ?? [], source)),
   );
 }
 
@@ -41,7 +41,7 @@ const tool = ({ name, description, parameters }) =>
 
 const section = (title, ...contents) => h("section.card.padded", h("h2", title), contents);
 
-const draw = ({ model, settings, instructions, tools, output, messages, answered_by }) => [
+const draw = ({ model, settings, instructions, tools, output, messages, answered_by }, query) => [
   answered_by && h("p.banner", `${answered_by} replied in the model's place, so nothing was sent.`),
   section(
     "Model",
@@ -55,7 +55,11 @@ const draw = ({ model, settings, instructions, tools, output, messages, answered
   tools.length > 0 && section(`Tools (${tools.length})`, tools.map(tool)),
   section(
     `Messages (${p.count(messages.length)})`,
-    paged(messages, (some) => h("div.story", some.map(message)), messages.length - 1),
+    paged(
+      messages.map((one, place) => [one, { ...query, message: place }]),
+      (some) => h("div.story", some.map(message)),
+      messages.length - 1,
+    ),
   ),
 ];
 
@@ -67,6 +71,6 @@ export async function requestPage({ id, call }, signal) {
       `What was sent at ${call ?? "the last call"}`,
       "The exact text, with secrets masked.",
     ),
-    await mirrored(signal, "request", { id, call }, draw),
+    await mirrored(signal, "request", { id, call }, (found) => draw(found, { id, call })),
   );
 }

@@ -4,10 +4,6 @@ import { h } from "./dom.js";
 import * as p from "./parts.js";
 import { waitsFor } from "./tellers.js";
 
-const ENDS_BY_ITSELF = ["budget", "task", "thread", "timer", "signal"];
-
-export const takesAnswer = (pending) => !ENDS_BY_ITSELF.includes(pending.kind);
-
 const banner = (tone, title, ...more) =>
   h("div.banner", { "data-tone": tone }, h("h2", title), more);
 
@@ -33,21 +29,30 @@ function ending({ status, error }) {
   return banner("bad", ["It failed", h("span.chip", kind)], why);
 }
 
-function stalled(lapsed) {
+function stalled(lapsed, next) {
   const title = ["Its owner has stopped. The lease ran out on ", p.day(lapsed)];
-  return banner("bad", title, h("p", "It goes on once a worker, or resume, takes it over."));
+  return banner("bad", title, h("p", `It goes on once ${next} takes it over.`));
 }
 
-function queued({ not_before, fence }) {
+function queued({ not_before, fence }, next) {
   const isEarly = !fence && new Date(not_before) > Date.now();
-  return banner("muted", isEarly ? ["Starts on ", p.day(not_before)] : "Waits for a worker");
+  return banner("muted", isEarly ? ["Starts on ", p.day(not_before)] : `Waits for ${next}`);
+}
+
+function denied({ tool, expires_at }, next) {
+  const title = [`Nobody approved ${tool ?? "a call"} by `, p.day(expires_at), ", so it is denied"];
+  return banner("warn", title, h("p", `The run goes on once ${next} takes it up.`));
 }
 
 /** What takes an answer has a card of its own, and is left out here. */
-export const banners = ({ run, lapsed }) => [
-  run.error && ending(run),
-  lapsed && stalled(lapsed),
-  run.status === "queued" && queued(run),
-  run.status === "running" && run.cancelling !== null && banner("warn", "It is being cancelled"),
-  run.pending.filter((one) => !takesAnswer(one)).map(wait),
-];
+export function banners({ run, lapsed, waits, expired, is_driven }) {
+  const next = is_driven ? "your application" : "a worker";
+  return [
+    run.error && ending(run),
+    lapsed && stalled(lapsed, next),
+    run.status === "queued" && queued(run, next),
+    run.status === "running" && run.cancelling !== null && banner("warn", "It is being cancelled"),
+    expired.map((one) => denied(one, next)),
+    waits.map(wait),
+  ];
+}

@@ -121,7 +121,7 @@ export function details(signal) {
 export function verdict(id, signal, onRewrite) {
   const [badge, problems] = [h("span.verdict", "Verifying…"), h("div")];
   let before;
-  const verify = repeat(signal, async () => {
+  async function check() {
     try {
       const found = await get("verify", { id }, signal);
       const findings = [...found.problems, ...found.unproven];
@@ -140,8 +140,9 @@ export function verdict(id, signal, onRewrite) {
       badge.title = error.message;
       fill(badge, "Not checked");
     }
-  });
-  return { badge, problems, verify };
+  }
+  // A check reads every event, so however large the run is, it gets only a small share of the time.
+  return { badge, problems, verify: repeat(signal, check, Infinity) };
 }
 
 /** The slider, and a function that sets it. `go` is told of each move, and `follow` of the button. */

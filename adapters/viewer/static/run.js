@@ -7,7 +7,7 @@ import { events, state } from "./events.js";
 import { graph } from "./graph.js";
 import { cardsOf, change } from "./inbox.js";
 import * as p from "./parts.js";
-import { banners, takesAnswer } from "./run-banner.js";
+import { banners } from "./run-banner.js";
 import { crumbs, details, figures, runStatus, timeControl, verdict } from "./run-parts.js";
 import { attempt, oneAtATime, poll, sleep } from "./updating.js";
 import { waterfall } from "./waterfall.js";
@@ -22,8 +22,6 @@ const IDLE_POLL_MS = 3000;
 
 const isActive = (run) => ["queued", "running", "paused"].includes(run.status);
 const isErased = (run) => run.error?.kind === "erased";
-const mayRetry = (run) =>
-  run.status === "failed" && !run.attached && !["erased", "denied"].includes(run.error.kind);
 
 export async function runPage(query, signal) {
   const { id } = query;
@@ -103,9 +101,10 @@ export async function runPage(query, signal) {
     aside.draw(shown);
     body.classList.toggle("stalled", Boolean(lapsed));
     cancel.hidden = !(about.may_change && isActive(latest.run));
-    retry.hidden = !(about.may_change && mayRetry(latest.run));
-    toCards.hidden = !latest.run.pending.some(takesAnswer);
-    const stands = JSON.stringify([run.status, run.error, run.pending, run.cancelling, lapsed]);
+    retry.hidden = !(about.may_change && latest.is_retriable && !isErased(latest.run));
+    toCards.hidden = !latest.asks;
+    const { status, error, pending, cancelling } = run;
+    const stands = JSON.stringify([status, error, pending, cancelling, lapsed, shown.expired]);
     if (stands !== bannersShown) fill(standing, banners(shown));
     bannersShown = stands;
   });
@@ -170,9 +169,9 @@ export async function runPage(query, signal) {
         cancel,
       ),
     ),
+    cards.elements, // Above all that comes and goes, so that nothing moves them.
     pollError,
     problems,
-    cards.elements, // Above all that comes and goes, so that nothing moves them.
     standing,
     numbers,
     h(

@@ -61,7 +61,7 @@ async function searched(signal, query) {
     [cursor, seen] = [page.cursor, seen + page.searched];
     rows.append(...page.items.map(row));
     found.hidden = !rows.children.length;
-    const runs = `${p.count(seen)} run${seen === 1 ? "" : "s"}`;
+    const runs = p.counted(seen, "run");
     fill(progress, isOver() ? [`Searched ${runs} at `, p.clock(Date.now())] : `Searching… ${runs}`);
     if (isOver()) fill(end, found.hidden && nothing("runs", query), p.pager("runs", query, cursor));
   }
@@ -81,7 +81,7 @@ export async function runsPage(query, signal) {
     items.length ? table(items) : nothing("runs", query),
     p.pager("runs", query, cursor),
   ];
-  const isSearch = query.text || query.tool || query.budget;
+  const isSearch = query.text || query.tool || query.budget || query.id;
   return [
     p.heading("Runs", "Newest first."),
     filters("runs", query, STATUSES, FIELDS),

@@ -45,7 +45,7 @@ export class Story {
   }
 
   files(files, record) {
-    return attachments(files, this.runId, record.version);
+    return attachments(files, { id: this.runId, at: record.version });
   }
 
   turn(id, record) {

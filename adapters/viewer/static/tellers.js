@@ -6,7 +6,7 @@ import * as p from "./parts.js";
 
 // Their news is told by another event, or is only bookkeeping.
 const SILENT =
-  /^(run\.(taken|released|paused|woken|awaited|steering_landed)|model\.metadata|tool\.call_complete|graph\.(node_started|stepped|snapshot))$/;
+  /^(run\.(taken|released|paused|woken|awaited|steering_landed|values_kept)|model\.(metadata|messages)|tool\.call_complete|graph\.(node_started|stepped|snapshot))$/;
 
 // Of an event whose content is gone, the type, the actor and the time are left.
 const OUTLINE = {
@@ -105,7 +105,10 @@ const TELLERS = {
   },
   "run.setup_changed": (story, detail, record) =>
     routine(
-      story.note(record, `Instructions and tools for ${detail.setup.model.name}`, { detail }),
+      story.note(record, `Instructions and tools for ${detail.setup.model.name}`, {
+        detail,
+        by: null,
+      }),
     ),
   "run.steered": (story, event, record) => {
     if (event.accepted && ["inject", "redirect"].includes(event.command)) {

@@ -1,6 +1,6 @@
 // Keeping a page up to date, and saying so when that fails.
 
-import { get } from "./api.js";
+import { about, get } from "./api.js";
 import { fill, h, refill } from "./dom.js";
 
 const [LEAST_REST_MS, MOST_REST_MS] = [3000, 30_000];
@@ -17,7 +17,20 @@ export function toast(message) {
   fading = setTimeout(() => fill(element), TOAST_MS);
 }
 
-export const notice = (message) => h("p.notice", { role: "alert" }, message);
+export const notice = (message) => h("div.notice", { role: "alert" }, message);
+
+/** Each start of the command has a new address. This takes the reader to the same page there. */
+export function moveOn(error) {
+  if (!about.is_command || !error.isOutage || error.status >= 500) return null;
+  const pattern = String.raw`\s*http://(127\.0\.0\.1|localhost):\d+/\w+/\s*`;
+  const input = h("input", { required: true, pattern, title: "As the command printed it" });
+  function onsubmit(event) {
+    event.preventDefault();
+    location.assign(input.value.trim() + location.hash);
+  }
+  const label = h("label", "If eventstore ui was started again, paste its new address", input);
+  return h("form.chooser", { onsubmit }, label, h("button", "Carry on"));
+}
 
 /**
  * Does `work`. If that fails, `element` says why until it next succeeds. It never throws. An outage
@@ -28,8 +41,11 @@ export async function attempt(element, work) {
     await work();
     fill(element);
   } catch (error) {
-    if (element.textContent === error.message) return;
-    fill(element, notice(error.message)).firstChild.classList.toggle("outage", !!error.isOutage);
+    const told = element.firstChild ?? fill(element, notice(h("p"))).firstChild;
+    if (told.firstChild.textContent === error.message) return;
+    fill(told.firstChild, error.message);
+    told.classList.toggle("outage", !!error.isOutage);
+    if (!told.querySelector("form")) told.append(moveOn(error) ?? ""); // It may be in use.
   }
 }
 
@@ -66,14 +82,14 @@ export async function poll(signal, wait, work) {
 }
 
 /** Repeats `work`, less often if it is slow. Gives a function that does it now. */
-export function repeat(signal, work) {
+export function repeat(signal, work, mostRest = MOST_REST_MS) {
   let took = 0;
   const once = oneAtATime(async () => {
     const began = performance.now();
     await work();
     took = performance.now() - began;
   });
-  poll(signal, () => Math.min(MOST_REST_MS, Math.max(LEAST_REST_MS, REST_FOR_WORK * took)), once);
+  poll(signal, () => Math.min(mostRest, Math.max(LEAST_REST_MS, REST_FOR_WORK * took)), once);
   return once;
 }
 
