@@ -70,7 +70,8 @@ def test_markdown_is_rendered_and_the_exact_text_is_a_click_away(page, journal):
     expect(said).to_contain_text("the terms (shop.example)")
     page.get_by_role("button", name="Exact text").click()
     expect(said).to_be_hidden()
-    assert page.locator(".model pre:visible").text_content() == f"{scenes.REPORT}\n{HOSTILE}"
+    exact = f"{scenes.REPORT}\n{HOSTILE}".replace("\u202e", "\\u{202e}")
+    assert page.locator(".model pre:visible").text_content() == exact
 
 
 PIECES = [*"*_`>|#[]()!<\n", "\n\n", "- ", "1. ", "```", "|-|\n", "](x)", "> " * 20, "    ", "word"]
