@@ -10,10 +10,13 @@ from decimal import Decimal
 from pathlib import Path
 from unittest import mock
 
+import anyio
+
 import eventstore as es
 from eventstore.harness.testing import ScriptedModel, call, think
 
 from .. import postgres
+from . import frameworks
 
 KEY = "the key of the format fixtures, which is no secret"
 PROMPT = "Refund order 7. My password is hunter2!"
@@ -37,6 +40,14 @@ CHAT = es.Agent("chat", model=ScriptedModel([lambda seen: f"I have read {len(see
 BRIEF = es.Agent("chat", model=CHAT.model, context=lambda seen: es.Trim(2, "Earlier."))
 DOWN = es.Agent("down", model=ScriptedModel([es.ModelError("Down.", status=503)]))
 INVOICE = es.File("application/pdf", data=b"%PDF-1.7")
+PRICED = es.Agent("priced", model=ScriptedModel(["Paid for."], price=SHOP.model.price))
+ORDER = es.Graph("order", start="collect")
+PACK = es.FanOut("pack", es.TaskSpec("parcel"))
+
+
+@ORDER.node
+async def collect(state, ctx):
+    return {**await ctx.receive("paid"), **await ctx.receive("delivered")}
 
 
 def fill(journal):
@@ -69,7 +80,23 @@ def fill_what_format_2_added(journal):
     journal.tasks.complete(journal.tasks.claim("w1", "mail"))
     journal.schedules.set("nightly", "0 3 * * *", zone="Europe/Berlin", task="mail", input={})
     journal.schedules.pause("nightly")
+    fill_waits(journal)
+    frameworks.fill(journal)
     journal.attest()  # It stores its tree.
+
+
+def fill_waits(journal):
+    """Runs that wait for a signal, a budget and a task, and a task that has its answer early."""
+    ORDER.start_sync(journal, {}, run_id="signalled")
+    journal.runs.send("signalled", "paid", {"cents": 3450}, id="evt_81")
+    ORDER.resume_sync(journal, "signalled")
+    journal.budgets.open("empty", es.Budget(calls=0, on_exhausted="pause"))
+    PRICED.run_sync(journal, "Go.", run_id="broke", budgets=["empty"])
+    PACK.start_sync(journal, [7], run_id="packing")
+    anyio.run(lambda: es.Worker(journal, [PACK]).serve(until_idle=True))
+    journal.tasks.spawn("ask", id="early")
+    journal.tasks.resume("early", "Yes.")
+    journal.tasks.suspend(journal.tasks.claim("w1", "ask"), "May I?")
 
 
 def main(folder):

@@ -10,7 +10,8 @@ import pytest
 import eventstore as es
 from eventstore.scanner import scanning
 
-from .make import CHAT, INVOICE, KEY, PROMPT, SHOP
+from . import frameworks
+from .make import CHAT, INVOICE, KEY, ORDER, PACK, PRICED, PROMPT, SHOP
 
 FIXTURES = sorted(Path(__file__).parent.glob("[0-9]*/*"))
 FORMAT_2_ON = [path for path in FIXTURES if path.parent.name != "1"]
@@ -109,3 +110,44 @@ def test_priorities_queues_schedules_and_retries_are_read(stored):
     assert stored.queues.get("mail").concurrency == 2
     assert stored.schedules.get("nightly").status == "paused"
     assert stored.runs.get("retried").status == "queued"
+
+
+@pytest.mark.parametrize("stored", FORMAT_2_ON, ids=_name, indirect=True)
+@pytest.mark.anyio
+async def test_runs_that_wait_for_a_signal_a_budget_or_a_task_go_on(stored):
+    stored.runs.send("signalled", "paid", {"cents": 1}, id="evt_81")
+    stored.runs.send("signalled", "delivered", {"by": "van"})
+    stored.budgets.update("empty", calls=1)
+    stored.tasks.complete(stored.tasks.claim("w1", "parcel"), "P7")
+    await es.Worker(stored, [ORDER, PRICED, PACK]).serve(until_idle=True)
+    assert stored.runs.get("signalled").output == {"cents": 3450, "by": "van"}
+    assert stored.runs.get("broke").output == "Paid for."
+    assert [item["result"] for item in stored.runs.get("packing").output] == ["P7"]
+    assert stored.tasks.claim("w1", "ask").task.answer == "Yes."
+
+
+@pytest.mark.parametrize("stored", FORMAT_2_ON, ids=_name, indirect=True)
+def test_a_run_of_langgraph_goes_on_replays_and_is_erased(stored):
+    pytest.importorskip("langgraph")
+    from eventstore.adapters.langgraph import LangGraphReplay
+
+    graph, callbacks = frameworks.graph(stored)
+    graph.invoke(callbacks.command(id := frameworks.approve(stored, "graph")), frameworks.THREAD)
+    assert stored.runs.get(id).output == "Order 7 is refunded."
+    assert stored.runs.request(id).messages[0].text == "Refund order 7."
+    assert LangGraphReplay(graph).replay_sync(stored, id).ok
+    assert graph.store.get(("users", "c-12"), "drink").value == {"text": "Green tea"}
+    stored.erase(subject="c-12")
+    assert graph.get_state(frameworks.THREAD).values == {} and graph.store.search(()) == []
+
+
+@pytest.mark.parametrize("stored", FORMAT_2_ON, ids=_name, indirect=True)
+def test_a_run_of_pydantic_ai_replays_and_takes_its_answer(stored):
+    pytest.importorskip("pydantic_ai")
+    from eventstore.adapters.pydantic_ai import PydanticAIReplay
+
+    teller, capability = frameworks.teller(stored)
+    id = frameworks.approve(stored, "teller")
+    assert [*capability.results_sync(id).approvals] == ["pyd_ai_tool_call_id__refund"]
+    report = PydanticAIReplay(teller).replay_sync(stored, id)
+    assert (report.ok, report.model_calls) == (True, 1)
