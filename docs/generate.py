@@ -29,8 +29,13 @@ it has that value. To match on a class, import it from its module.
 """
 
 
-def diagram(title, transitions):
-    return f"## {title}\n\n```mermaid\n{transitions.mermaid()}\n```\n"
+def table(title, transitions):
+    """It leaves out the events that do not change the status."""
+    lines = [f"## {title}\n", "| From | Event, and the status that it leads to |", "|---|---|"]
+    for status, allowed in transitions.table.items():
+        moves = [f"`{kind.__tag__}` {to}" for kind, to in allowed.items() if to != status]
+        lines += [f"| {status or 'nothing'} | {', '.join(moves)} |"] if moves else []
+    return "\n".join(lines) + "\n"
 
 
 def section(module, kinds):
@@ -51,11 +56,11 @@ def page():
     ours = [kind for kind in CLASSES.values() if re.match(r"eventstore\.(?!conf)", home(kind))]
     ours.sort(key=lambda kind: (".runs." not in home(kind), home(kind)))
     sections = [section(*group) for group in groupby(ours, lambda kind: home(kind))]
-    diagrams = [
-        diagram("A run's statuses", runs.TRANSITIONS),
-        diagram("A task's statuses", tasks.TRANSITIONS),
+    tables = [
+        table("A run's statuses", runs.TRANSITIONS),
+        table("A task's statuses", tasks.TRANSITIONS),
     ]
-    return "\n".join([OPENING, *diagrams, *sections])
+    return "\n".join([OPENING, *tables, *sections])
 
 
 def commands(command=root, name="eventstore", parent=None):

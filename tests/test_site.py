@@ -42,6 +42,12 @@ def test_the_reference_has_every_public_name_and_command(site):
     assert [name for name in commands.MODULES if f"Usage: eventstore {name} " not in helps] == []
 
 
+def test_no_page_has_a_diagram_that_the_site_would_show_as_its_source():
+    assert [
+        one.name for one in (ROOT / "docs").glob("*.md") if "```mermaid" in one.read_text()
+    ] == []
+
+
 @pytest.mark.parametrize(
     ("target", "builds"), [("other.md#other", True), ("gone.md", False), ("other.md#gone", False)]
 )

@@ -2,7 +2,6 @@ import pickle
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -15,7 +14,6 @@ from eventstore.runs.events import RunCompleted, RunStarted, RunTaken
 from eventstore.runs.fold import RUN
 from eventstore.store import HeadQuery
 from eventstore.tasks import claims, spawning
-from eventstore.tasks.fold import TRANSITIONS
 from eventstore.tasks.spawning import TaskSpec
 
 NOW = datetime(2027, 1, 2, tzinfo=UTC)
@@ -301,10 +299,6 @@ def test_misuse_is_explained(engine):
         journal.tasks.claim("w1", lease=0)
     with engine.begin() as connection, pytest.raises(es.UsageError, match="outside `within`"):
         journal.within(connection).tasks.wait("t1")
-
-
-def test_the_docs_draw_the_table():
-    assert TRANSITIONS.mermaid() in (Path(__file__).parents[2] / "docs/events.md").read_text()
 
 
 def test_an_early_answer_is_masked_and_a_second_one_needs_an_id(tasks):
