@@ -10,8 +10,10 @@ from starlette.staticfiles import StaticFiles
 
 import eventstore as es
 from eventstore.adapters.cli import commands
+from eventstore.harness.testing import ScriptedModel
 
 from .protocols.serving import served
+from .test_docs import production, type_in
 from .viewer.browser import CHROMIUM, chromium
 
 pytestmark = pytest.mark.exhaustive
@@ -79,3 +81,14 @@ def test_it_searches_and_loads_nothing_from_elsewhere(site):
         page.keyboard.type("approval_timeout")
         page.locator("a[href*='ToolPolicy.approval_timeout']").first.wait_for()
     assert elsewhere == []
+
+
+def test_the_nightly_job_does_not_vouch_for_a_forged_erasure(tmp_path):
+    with es.connect(path := tmp_path / "shop.db") as journal:
+        es.Agent("shop", model=ScriptedModel(["Paid."])).run_sync(journal, "Pay.", run_id="r1")
+        (tmp_path / "yesterday.json").write_text(journal.attest().to_json())
+    with es.connect(path, key="a forger's key " * 3) as forger:
+        forger.erase(run_id="r1")
+    with pytest.raises(AssertionError, match="No trusted key has signed this erasure"):
+        type_in(production("Nightly"), tmp_path, EVENTSTORE_URL=str(path))
+    assert not (tmp_path / "today.json").exists()
