@@ -5,6 +5,7 @@ from datetime import datetime
 
 from eventstore.entities import reading
 from eventstore.entities.core import Core
+from eventstore.evidence.verifying import Signed
 from eventstore.records import Record
 from eventstore.runs.events import RunStarted
 from eventstore.runs.state import Run
@@ -15,8 +16,18 @@ from eventstore.values.messages import as_text
 EXCERPT = 120
 
 
+def exported_at(core: Core) -> datetime | None:
+    """When the bundle was made, if the journal is one."""
+    return core.store.attestation.time if isinstance(core.store, Signed) else None
+
+
 async def store_time(core: Core) -> datetime:
-    return clock.to_time(await core.executor.run(core.store.now()))
+    return await core.executor.run(time_of(core))
+
+
+async def time_of(core: Core) -> datetime:
+    """A bundle knows nothing of what came after its export, so no deadline passes in it."""
+    return exported_at(core) or clock.to_time(await core.store.now())
 
 
 async def records(core: Core, run: Run, types: tuple[str, ...]) -> AsyncIterator[Record]:

@@ -15,6 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route, Router
 
+from eventstore.entities.core import Core
 from eventstore.errors import Conflict, Error, NotFound, Refused, StoreError, UsageError
 from eventstore.journal import AnyJournal, AsyncJournal
 
@@ -22,6 +23,7 @@ from ..asgi import JournalSource, allows, journal_for
 from ..notation import plain
 from . import boards, inbox, paths, questions, queues, runs, search, spending, story, waterfall
 from .filters import Query
+from .lookups import exported_at
 
 Authorize = Callable[[Request], bool | Awaitable[bool]]
 Read = Callable[[AsyncJournal, Query], Awaitable[object]]
@@ -124,7 +126,7 @@ def _app(journal: JournalSource, authorize: Authorize, allow_changes: bool, host
         if theirs.core.all_tenants:
             raise UsageError("The viewer shows one tenant. Give it journal.scoped(tenant=...).")
         name, core = request.path_params["name"], theirs.core
-        read_only = _why_read_only(allow_changes, core.actor, host)
+        read_only = _why_read_only(allow_changes, core, host)
         identity = questions.key_of(core.tenant, core.actor)
         if name == "about":
             return {
@@ -133,6 +135,7 @@ def _app(journal: JournalSource, authorize: Authorize, allow_changes: bool, host
                 "identity": identity,
                 "may_change": not read_only,
                 "read_only": read_only,
+                "exported_at": exported_at(core),
                 "is_command": host.is_command,
             }
         # A login can change under an open page, which would go on naming the one before.
@@ -163,10 +166,12 @@ def _app(journal: JournalSource, authorize: Authorize, allow_changes: bool, host
     )
 
 
-def _why_read_only(allow_changes: bool, actor: str | None, host: _Host) -> str | None:
+def _why_read_only(allow_changes: bool, core: Core, host: _Host) -> str | None:
+    if exported_at(core):
+        return "This is a bundle, which can only be read."
     if not allow_changes:
         return f"The viewer is read-only. {host.how_to_allow}"
-    if actor is None:
+    if core.actor is None:
         return "A change must name who made it. Give the viewer journal.scoped(actor=...)."
     return None
 

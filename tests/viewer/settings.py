@@ -13,6 +13,7 @@ import eventstore as es
 from eventstore.adapters import viewer
 from eventstore.adapters.viewer.server import local_app
 from eventstore.execution.executor import block
+from eventstore.values import clock
 
 LOGIN_COOKIE = "user"
 
@@ -39,13 +40,17 @@ def mounted(journal):
 
 
 def bundled(journal, folder, stack):
-    """Every read is of a bundle, which is exported anew when the journal has changed."""
+    """Every read is of a bundle, which is exported anew when the journal or the hour has changed.
+
+    The page is not told so, and its changes go to the journal.
+    """
     bundles, numbers, lock = {}, count(), threading.Lock()
 
     def journal_of(request):
         with lock:
-            mark = block(journal.core.store.horizon())
-            if request.method == "POST" or not mark.position:
+            horizon = block(journal.core.store.horizon())
+            mark = (horizon, f"{clock.utcnow():%F %H}")
+            if request.method == "POST" or request.url.path == "/api/about" or not horizon.position:
                 return journal.scoped(actor="dana")
             if mark not in bundles:
                 with open(path := folder / f"{next(numbers)}.jsonl", "wb") as file:

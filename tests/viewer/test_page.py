@@ -1,16 +1,18 @@
 """The page, in headless Chromium."""
 
+from datetime import timedelta
+
 import pytest
 from playwright.sync_api import expect
 
 import eventstore as es
 from eventstore.adapters.viewer.server import local_app
-from eventstore.harness.testing import call, think
+from eventstore.harness.testing import Clock, call, think
 
 from ..harness.helpers import scripted
 from ..marks import exhaustive_except
 from ..protocols.serving import served
-from . import shop
+from . import scenes, shop
 from .browser import next_poll
 from .settings import LOGIN_COOKIE
 from .steps import TABS, aside, ask, first_of, hold, hurry, tab
@@ -226,6 +228,23 @@ def test_a_read_only_page_names_the_flag(browser):
         page.goto(f"{url}/token/#/inbox")
         expect(page.locator(".pending")).to_contain_text("eventstore ui --allow-changes")
         expect(page.locator(".pending button")).to_have_count(0)
+
+
+def test_a_bundle_says_what_it_is_and_no_deadline_passes_in_it(browser, tmp_path):
+    aside(scenes.refunder().run_sync, journal := es.connect(":memory:"), "?", run_id="r1")
+    journal.schedules.set("nightly", "0 3 * * *", task="report")
+    with open(path := tmp_path / "all.jsonl", "wb") as file:
+        journal.export(file)
+    app = local_app(es.connect(path).scoped(actor="dana"), "token", True)
+    with Clock() as clock, served(app) as url, browser.new_page() as page:
+        clock.advance(timedelta(days=2))
+        page.goto(f"{url}/token/#/run?id=r1")
+        expect(page.locator("#about")).to_contain_text("A bundle, as of")
+        expect(page.locator(".pending")).to_contain_text("can only be read")
+        expect(page.locator(".pending button, .banner")).to_have_count(0)
+        page.goto(f"{url}/token/#/schedules")
+        expect(page.locator("tbody")).to_contain_text("nightly")
+        expect(page.locator("tbody")).not_to_contain_text("Overdue")
 
 
 @pytest.mark.parametrize("width", exhaustive_except([360], [360, 1024]))

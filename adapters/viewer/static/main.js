@@ -7,7 +7,7 @@ import { comparePage } from "./compare.js";
 import { fill, h, icon } from "./dom.js";
 import { countWaiting, inboxPage } from "./inbox.js";
 import { overviewPage } from "./overview.js";
-import { empty, words } from "./parts.js";
+import { day, empty, words } from "./parts.js";
 import { leavePlace, takePlace } from "./places.js";
 import { requestPage } from "./request.js";
 import { runPage } from "./run.js";
@@ -60,7 +60,9 @@ const $ = (selector) => document.querySelector(selector);
 async function introduce() {
   Object.assign(about, await get("about"));
   const may = about.may_change ? `Acting as ${about.actor}` : "Read-only";
-  fill($("#about"), about.tenant && h("strong", about.tenant), `${may}. Secrets are masked.`);
+  const bundle = about.exported_at && ["A bundle, as of ", day(about.exported_at), ". "];
+  const tenant = about.tenant && h("strong", about.tenant);
+  fill($("#about"), tenant, bundle, `${may}. Secrets are masked.`);
 }
 
 async function build(name, query, signal) {
