@@ -59,8 +59,10 @@ async def _load(journal: AsyncJournal, query: Query) -> BoardDraft:
     return await journal.core.executor.run(BoardStream(journal.core, query.get("id", "")).load())
 
 
-async def all_plans(core: Core, enough: int) -> list[dict[str, object]]:
-    """Those of every board, however old, until there are more than enough. Old boards are first."""
+async def all_plans(core: Core, enough: int, thread_id: str | None) -> list[dict[str, object]]:
+    """Those of one board, or of all until there are more than enough. Old boards are first."""
+    if thread_id is not None:
+        return _plans(await BoardStream(core, thread_id).load())
     found: list[dict[str, object]] = []
     query = HeadQuery(tenant=core.tenant, kind=BOARD.kind, state_has=_MAY_HAVE_PLANS)
     async for head in reading.scan_heads(core.store, query):

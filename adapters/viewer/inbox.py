@@ -18,7 +18,7 @@ from eventstore.runs.state import Run, view
 from eventstore.store import Head, HeadQuery
 
 from . import boards, questions
-from .filters import Query
+from .filters import Query, filters
 from .lookups import store_time
 
 MOST = 200
@@ -30,15 +30,24 @@ _ASKED = [kind for kind in get_args(PendingKind) if Pending("", kind).takes_answ
 async def inbox(journal: AsyncJournal, query: Query) -> object:
     core, now = journal.core, await store_time(journal.core)
     groups = [
-        await core.executor.run(_waiting(core, _ASKED, now)),
-        await core.executor.run(boards.all_plans(core, MOST)),
-        await core.executor.run(_waiting(core, ["budget"], now)),
+        await core.executor.run(_waiting(core, _ASKED, now, query)),
+        await core.executor.run(_plans(core, query)),
+        await core.executor.run(_waiting(core, ["budget"], now, query)),
     ]
     items = [one for group in groups for one in group[:MOST]]
     return {"items": items, "partial": any(len(group) > MOST for group in groups)}
 
 
-async def _waiting(core: Core, kinds: list[str], now: datetime) -> list[dict[str, object]]:
+async def _plans(core: Core, search: Query) -> list[dict[str, object]]:
+    """A plan belongs to a thread, and not to any run's agent, tool or labels."""
+    if search.keys() & {"agent", "tool", "label"}:
+        return []
+    return await boards.all_plans(core, MOST, search.get("thread"))
+
+
+async def _waiting(
+    core: Core, kinds: list[str], now: datetime, search: Query
+) -> list[dict[str, object]]:
     """Oldest first, for those are nearest their deadlines, and what is new displaces none.
 
     A run that is at work, or queued by one answer, may wait for another.
@@ -47,13 +56,18 @@ async def _waiting(core: Core, kinds: list[str], now: datetime) -> list[dict[str
         tenant=core.tenant,
         kind=RUN.kind,
         statuses=TRANSITIONS.select(active=True),
+        names=(search["agent"],) if "agent" in search else None,
+        thread_id=search.get("thread"),
+        labels=filters(search)["labels"],
         state_has=tuple(f'"kind":"{kind}"' for kind in kinds),
         oldest_first=True,
     )
     limit = 2 * MOST
     while True:  # Some heads have no open question of their own, so more may be needed.
         heads = await core.store.find(replace(query, limit=limit))
-        found = [*islice(_open_in(heads, kinds, now), MOST + 1)]
+        opened = _open_in(heads, kinds, now)
+        wanted = ((run, one) for run, one in opened if search.get("tool") in (None, one.tool))
+        found = [*islice(wanted, MOST + 1)]
         if len(found) > MOST or len(heads) < limit:
             return [await questions.present(core, *one) for one in found]
         limit *= 4

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import eventstore as es
+from eventstore.adapters.viewer import inbox
 from eventstore.harness.testing import Clock, call
 
 from ..harness.helpers import counted, echo, events, scripted
@@ -307,6 +308,24 @@ def test_a_run_that_is_out_of_budget_leads_to_that_budget(page, journal):
     expect(card(page, "r1").get_by_role("button")).to_have_count(0)
     page.get_by_role("link", name="See the budget").click()
     expect(page.locator(".budget h2")).to_have_text(["team"])
+    page.keyboard.type("/other\n")
+    expect(page.locator(".budget h2")).to_have_text(["other"])
+    page.goto("#/run?id=r1")
+    for name in ("team", "See the budget"):
+        expect(page.get_by_role("link", name=name)).to_have_attribute("href", "#/budgets?id=team")
+
+
+def test_a_search_of_the_inbox_reaches_past_the_oldest(page, journal, monkeypatch):
+    monkeypatch.setattr(inbox, "MOST", 1)
+    ask(journal, "r1", "r2", "r3")
+    refunds(journal, "r4")
+    page.goto("#/inbox")
+    expect(page.locator("#waiting")).to_have_text("1+")
+    page.get_by_label("Tool").fill("refund")
+    page.keyboard.press("Enter")
+    decide(card(page, "r4"), "Approve")
+    expect(page.locator(".pending")).to_contain_text(["Approved by dana"])
+    expect(page.locator("#waiting")).to_have_text("1+")
 
 
 def test_a_question_of_langgraph_is_answered_in_the_inbox(page, journal):

@@ -53,7 +53,10 @@ def test_a_schedule_says_when_it_is_overdue_and_leads_to_what_it_started(page, j
         worker = es.Worker(journal, tasks={"report": lambda input: "Done."})
         aside(anyio.run, lambda: worker.serve(until_idle=True))
         next_poll(page)
-        row.get_by_role("link").click()
+        row.get_by_role("link", name="All that it started").click()
+        expect(page.locator("a.title")).to_have_text(["report"])
+        page.go_back()
+        row.get_by_role("link", name="Last").click()
         expect(page.locator("h1")).to_have_text("report")
 
 

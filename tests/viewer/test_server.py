@@ -338,3 +338,20 @@ def test_sums_that_are_kept_agree_with_the_journals_own(memory, monkeypatch):
             days = {day["name"]: Decimal(day["usd"]) for day in client.get("totals").json()["days"]}
             for day, total in memory.budgets.totals("day").items():
                 assert days[day] == total.spent.usd
+
+
+def test_the_inbox_is_searched_by_agent_tool_thread_and_labels(journal):
+    refund, _ = counted(payment=True)
+    for name in ("east", "west"):
+        agent = scripted([call("refund", order=7)], [refund], name)
+        agent.run_sync(journal, "?", run_id=f"r-{name}", thread_id=name, labels={"shop": name})
+        journal.board(name).add("Restock", status="awaiting_approval")
+    with client_of(journal) as client:
+        for query, ids in {
+            "agent=west": ["r-west"],
+            "label=shop%3Deast": ["r-east"],
+            "thread=west": ["r-west", "west"],
+            "tool=refund": ["r-east", "r-west"],
+            "tool=email&thread=west": [],
+        }.items():
+            assert [one["id"] for one in client.get(f"inbox?{query}").json()["items"]] == ids

@@ -2,6 +2,7 @@
 
 import { get, link } from "./api.js";
 import { fill, h, svg } from "./dom.js";
+import { searchForm } from "./filters.js";
 import * as p from "./parts.js";
 import { attempt, live, sleep } from "./updating.js";
 
@@ -138,6 +139,7 @@ export async function budgetsPage(query, signal) {
     h("a", { href: link("budgets", { of }), "aria-current": !query.id && query.of === of }, label);
   return [
     p.heading("Budgets", "What has been spent against each limit. The dashed line is the limit."),
+    searchForm("budgets", query, { id: ["Name", "Any"] }),
     h(
       "nav.tabs",
       { "aria-label": "Kinds of budget" },

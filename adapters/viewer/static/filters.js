@@ -1,10 +1,18 @@
-// The search form that the lists of runs and of tasks share.
+// The search form that the lists share.
 
 import { link } from "./api.js";
 import { h } from "./dom.js";
 import * as p from "./parts.js";
 
-export function filters(page, query, statuses, fields) {
+export const GROUPS = { thread: ["Thread", "Any"], label: ["Labels", "order=7"] };
+const TIMES = { since: ["From (UTC)", "2027-01-02"], until: ["To (UTC)", "2h ago"] };
+
+/** That of the runs or the tasks. */
+export const filters = (page, query, statuses, fields) =>
+  searchForm(page, query, { ...fields, ...GROUPS, ...TIMES }, statuses);
+
+/** A form that puts its fields in the address. Each has a label and a placeholder. */
+export function searchForm(page, query, fields, statuses) {
   const apply = (event) => {
     event.preventDefault();
     const typed = [...new FormData(form)].map(([name, value]) => [name, value.trim()]);
@@ -16,28 +24,26 @@ export function filters(page, query, statuses, fields) {
     h(
       "label",
       label,
-      h("input", { name, placeholder, value: query[name], "data-key": !index && "/" }),
+      h("input", {
+        name,
+        placeholder,
+        type: "search",
+        value: query[name],
+        "data-key": !index && "/",
+      }),
     );
-  const shared = {
-    thread: ["Thread", "Any"],
-    label: ["Labels", "order=7"],
-    since: ["From (UTC)", "2027-01-02"],
-    until: ["To (UTC)", "2h ago"],
-  };
+  const status = () =>
+    h(
+      "select",
+      { name: "status", onchange: apply },
+      h("option", { value: "" }, "Any"),
+      statuses.split(" ").map(option),
+    );
   const form = h(
     "form.filters",
     { role: "search", autocomplete: "off", onsubmit: apply },
-    h(
-      "label",
-      "Status",
-      h(
-        "select",
-        { name: "status", onchange: apply },
-        h("option", { value: "" }, "Any"),
-        statuses.split(" ").map(option),
-      ),
-    ),
-    Object.entries({ ...fields, ...shared }).map(input),
+    statuses && h("label", "Status", status()),
+    Object.entries(fields).map(input),
     h("button", "Search"),
   );
   return form;

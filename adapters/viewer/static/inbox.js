@@ -2,9 +2,12 @@
 
 import { about, get, post } from "./api.js";
 import { fill, h } from "./dom.js";
+import { GROUPS, searchForm } from "./filters.js";
 import * as p from "./parts.js";
 import { Deck } from "./questions.js";
 import { attempt, oneAtATime, toast, watch } from "./updating.js";
+
+const FIELDS = { agent: ["Agent", "Any"], tool: ["Tool", "Any"], ...GROUPS };
 
 function showCount({ items, partial }) {
   const total = items.length ? items.length + (partial ? "+" : "") : "";
@@ -44,17 +47,21 @@ export function cardsOf(id, signal, changed) {
 }
 
 export async function inboxPage(query, signal) {
-  const more = h("p.muted", "More is waiting. It comes up as these are decided.");
-  const nothing = p.empty("inbox", "Nothing is waiting", "What needs a decision shows up here.");
+  const more = h("p.muted", "More is waiting. Search for it, or decide these first.");
+  const isSearch = Object.keys(FIELDS).some((name) => query[name]);
+  const nothing = isSearch
+    ? p.empty("inbox", "Nothing that waits matches", "Clear a filter.")
+    : p.empty("inbox", "Nothing is waiting", "What needs a decision shows up here.");
   const list = h("div.inbox.narrow", { hidden: true });
-  const deck = new Deck(() => refresh());
-  const { error, refresh } = await watch(signal, "inbox", {}, async (inbox) => {
+  const deck = new Deck(() => Promise.all([refresh(), isSearch && countWaiting()]));
+  const { error, refresh } = await watch(signal, "inbox", query, async (inbox) => {
     await deck.show(inbox.items);
     [list.hidden, more.hidden] = [false, !inbox.partial];
-    showCount(inbox);
+    if (!isSearch) showCount(inbox);
   });
   return [
     p.heading("Inbox", "Approvals, reviews, questions, plans, and runs that are out of budget."),
+    searchForm("inbox", query, FIELDS),
     error,
     fill(list, deck.element, nothing, more),
   ];

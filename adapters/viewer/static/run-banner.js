@@ -9,12 +9,14 @@ const banner = (tone, title, ...more) =>
 
 function wait(pending) {
   const [, kind, id] = pending.watch?.stream.match(/^@(\w+)\/(.*)/s) ?? [];
+  const budget = pending.watch?.block?.account;
   const hasTime = ["timer", "signal"].includes(pending.kind); // Its reason only repeats the title.
   return banner(
     "warn",
     waitsFor(pending),
     !hasTime && h("p", pending.reason),
     kind === "run" && h("p", p.runLink(id)),
+    budget && h("p", p.idLink("budgets", budget, "See the budget")),
   );
 }
 

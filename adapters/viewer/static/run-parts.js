@@ -66,7 +66,9 @@ function facts(run) {
     Retries: run.retries && p.count(run.retries),
     "Unread signals": run.signals.length && run.signals.map(({ name }) => h("span.chip", name)),
     Labels: p.labels(run.labels),
-    Budgets: run.accounts.filter((id) => !id.startsWith("@")).map((id) => h("span.chip", id)),
+    Budgets: run.accounts
+      .filter((id) => !id.startsWith("@"))
+      .map((id) => h("a.chip", { href: link("budgets", { id }) }, id)),
   });
 }
 

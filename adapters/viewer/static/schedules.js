@@ -1,5 +1,6 @@
 // Schedules: what each starts, when it did last, and when it will next.
 
+import { link } from "./api.js";
 import { h } from "./dom.js";
 import * as p from "./parts.js";
 import { live } from "./updating.js";
@@ -9,6 +10,7 @@ const HEADINGS = ["Schedule", "Status", "When", "Ticks"];
 function scheduleRow(schedule) {
   const { task, agent, next_at, last_at, last_id, last_page } = schedule;
   const last = last_at && ["Last ", p.day(last_at)];
+  const all = link(task ? "tasks" : "runs", { label: `schedule=${JSON.stringify(schedule.name)}` });
   return h(
     "tr",
     h(
@@ -25,6 +27,7 @@ function scheduleRow(schedule) {
       next_at && h("div", "Next ", p.day(next_at)),
       schedule.is_overdue && h("div.warn", "Overdue. Does a worker serve it?"),
       last && h("div.muted", last_page ? p.idLink(last_page, last_id, last) : last),
+      last && h("a", { href: all }, "All that it started"),
     ),
   );
 }
