@@ -75,6 +75,7 @@ async def _thread(core: Core, thread_id: str, last: int) -> object:
 def summary(run: Run) -> dict[str, object]:
     fields = {name: getattr(run, name) for name in _LISTED.split()}
     guessed = run.estimated_usage.total_tokens
+    fields["erased"] = run.error is not None and run.error.kind == "erased"
     return fields | {"tokens": run.usage.total_tokens + guessed, "estimated": bool(guessed)}
 
 

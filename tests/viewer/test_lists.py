@@ -63,12 +63,12 @@ def test_a_schedule_says_when_it_is_overdue_and_leads_to_what_it_started(page, j
 def test_a_budget_shows_what_is_left_who_spent_it_and_a_chart_that_agrees(page, journal):
     aside(shop.fill, journal)
     journal.budgets.open("daily", es.Budget(usd="10", period="day"))
-    journal.budgets.charge("daily", usd="8")
+    journal.budgets.charge("daily", usd="8.001")
     page.clock.install()
     page.goto("#/budgets")
     daily, support = [page.locator(".budget", has_text=name) for name in ("daily", "support")]
     expect(support.get_by_role("link", name="refund-1041", exact=True)).to_be_visible()
-    expect(daily).to_contain_text("$2.00 left")
+    expect(daily).to_contain_text("$1.99 left")
     tomorrow = journal.budgets.get("daily").period_start + timedelta(days=1)
     expect(daily.locator("header time")).to_have_attribute("title", f"{tomorrow:%F}T00:00:00.000Z")
     with Clock() as clock:

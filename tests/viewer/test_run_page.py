@@ -86,6 +86,9 @@ def test_a_run_whose_content_is_gone_still_opens(page, journal, how):
     assert ("Private words" in page.locator(".story").text_content()) == (how == "compact")
     for name in TABS:
         tab(page, name)
+    page.goto("#/runs")
+    expect(page.locator(".named")).to_have_count(1)
+    expect(page.locator(".named .chip")).to_have_text(["erased"] * (how == "erase"))
 
 
 def test_an_erased_run_shows_no_other_version_than_the_sliders(page, journal):

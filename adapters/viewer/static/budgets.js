@@ -68,7 +68,7 @@ function meter(name, { spent, held, limit, left }, onclick) {
       held > 0 && `, and ${amount(name, held)} held`,
     ),
     limit !== null && [
-      h("span", `${amount(name, left)} left`),
+      h("span", `${name === "usd" ? p.dollars(left, "floor") : amount(name, left)} left`),
       h("span.gauge", { "--spent": share(spent), "--held": share(held), "data-level": level }),
     ],
   );

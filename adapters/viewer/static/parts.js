@@ -14,11 +14,12 @@ export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll(
 export const about = (isEstimate, figure) => (isEstimate ? `~${figure}` : figure);
 
 /** Cents, or three digits of what is less than a dollar. */
-export function dollars(amount) {
+export function dollars(amount, roundingMode) {
   if (amount === null) return "unknown";
   const usd = Number(amount);
   const places = usd > 0 && usd < 1 ? Math.min(12, 2 - Math.floor(Math.log10(usd))) : 2;
-  return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: places })}`;
+  const format = { minimumFractionDigits: 2, maximumFractionDigits: places, roundingMode };
+  return `$${usd.toLocaleString("en", format)}`;
 }
 
 export function duration(milliseconds) {

@@ -220,13 +220,14 @@ class Card {
     const { what, by, at, note } = outcome;
     const { element } = this;
     const remark = h("p.muted", note);
-    setTimeout(() => remark.remove(), NOTE_MS);
+    const title = h("strong.mono", by && !isPlan(question) && question.title);
+    setTimeout(() => [title, remark].forEach((one) => one.remove()), NOTE_MS);
     if (element.contains(document.activeElement)) element.focus({ preventScroll: true });
     element.style.height = `${element.getBoundingClientRect().height}px`;
     element.classList.add("decided");
     fill(
       element,
-      h("header", p.status("decided", p.words(kindOf(question))), place(question)),
+      h("header", p.status("decided", p.words(kindOf(question))), title, place(question)),
       h(
         "div.outcome",
         { role: "status" },

@@ -22,6 +22,8 @@ const IDLE_POLL_MS = 3000;
 
 const isActive = (run) => ["queued", "running", "paused"].includes(run.status);
 const isErased = (run) => run.error?.kind === "erased";
+const outlasts = (child, run) =>
+  isActive(run) || isActive(child) || new Date(child.ended_at) > new Date(run.ended_at);
 
 export async function runPage(query, signal) {
   const { id } = query;
@@ -39,6 +41,7 @@ export async function runPage(query, signal) {
   const [pollError, versionError, tabError] = [h("div"), h("div"), h("div")];
   const cancel = action("button.danger", "Cancel run", "cancel", "Cancelled", "and all below it");
   const retry = action("button", "Retry run", "retry", "Queued again", "from where it failed");
+  const partial = h("p.muted", "Tokens and cost have only the sub-agents that it has seen end.");
   const toCards = h(
     "button.quiet.warn",
     { onclick: () => scrollTo(0, 0) },
@@ -98,6 +101,7 @@ export async function runPage(query, signal) {
     const [{ run, lapsed }, isLatest] = [shown, shown === latest];
     fill(mark, runStatus({ ...run, lapsed }), !isLatest && h("span.chip", "in the past"));
     fill(numbers, figures(run));
+    partial.hidden = !shown.children.some((one) => outlasts(one, run));
     aside.draw(shown);
     body.classList.toggle("stalled", Boolean(lapsed));
     cancel.hidden = !(about.may_change && isActive(latest.run));
@@ -174,6 +178,7 @@ export async function runPage(query, signal) {
     problems,
     standing,
     numbers,
+    partial,
     h(
       "div.toolbar",
       h("nav.tabs", { "aria-label": "Views of the run" }, tabs),

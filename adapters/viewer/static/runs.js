@@ -27,6 +27,7 @@ const row = (run) =>
         "div.named",
         h("a.title.clipped", { href: link("run", { id: run.id }), "data-item": "" }, run.agent),
         run.parent_id && h("span.chip", "child"),
+        run.erased && h("span.chip", "erased"),
       ),
       shortId(run),
     ),
