@@ -15,6 +15,12 @@ def aside(function, *arguments, **keywords):
         return pool.submit(function, *arguments, **keywords).result()
 
 
+def visit(page, address):
+    """Nothing of the page before can be taken for this one, and it costs less than a reload."""
+    page.evaluate("document.querySelector('main')?.replaceChildren()")
+    page.goto(f"#/{address}")
+
+
 def tab(page, name):
     page.get_by_role("button", name=name.capitalize(), exact=True).click()
     expect(page.locator(".panel > *").first).to_be_attached()

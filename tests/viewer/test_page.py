@@ -15,7 +15,7 @@ from ..protocols.serving import served
 from . import scenes, shop
 from .browser import next_poll
 from .settings import LOGIN_COOKIE
-from .steps import TABS, aside, ask, first_of, hold, hurry, tab
+from .steps import TABS, aside, ask, first_of, hold, hurry, tab, visit
 
 MARKUP = '<img src=x onerror="document.title=1"><b id=planted>'
 SPACE_LETTERS = """pixels => {
@@ -130,10 +130,15 @@ def test_a_slow_page_is_given_up_for_the_next_and_the_old_one_cannot_be_acted_on
 
 
 @pytest.mark.parametrize(
-    ("address", "name", "shown"), [("runs", "runs", "tbody tr"), ("run?id=r1", "story", ".story")]
+    ("address", "name", "shown"),
+    [
+        ("runs", "runs", "tbody tr"),
+        pytest.param("run?id=r1", "story", ".story", marks=pytest.mark.exhaustive),
+    ],
 )
 def test_a_failure_is_told_in_place_until_it_passes(page, journal, address, name, shown):
     ask(journal, "r1")
+    hurry(page)
     page.route(f"**/api/{name}*", lambda route: route.fulfill(status=503, json={"error": "Busy."}))
     page.goto(f"#/{address}")
     expect(page.locator(".notice")).to_have_text("Busy.")
@@ -142,6 +147,7 @@ def test_a_failure_is_told_in_place_until_it_passes(page, journal, address, name
     expect(page.locator(".notice")).to_have_count(0)
 
 
+@pytest.mark.exhaustive
 def test_the_page_opens_where_storage_is_blocked(page):
     page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw 1 }})")
     page.goto("")
@@ -255,8 +261,7 @@ def test_no_page_overflows_or_breaks_its_words(page, journal, width):
     tabs = [f"run?id=refund-1042&tab={name}" for name in TABS]
     lists = ["overview", "runs", "inbox", "tasks", "schedules", "boards", "budgets"]
     for address in (*lists, f"task?id={shop.UUID}", f"board?id={shop.UUID}", *tabs):
-        page.goto(f"#/{address}")
-        page.reload()
+        visit(page, address)
         expect(page.locator("main:not([inert]) h1")).to_be_visible()
         expect(page.get_by_text("Loading…").or_(page.locator("figure:empty"))).to_have_count(0)
         # Fonts differ between machines. Spaced-out letters stand in for the wider ones.

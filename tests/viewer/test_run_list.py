@@ -13,14 +13,13 @@ from eventstore.values.codec import dumps
 
 from ..harness.helpers import echo, scripted
 from . import scenes, shop
-from .steps import aside, hurry
+from .steps import aside, hurry, visit
 
 IDS = "tbody .short-id"
 
 
 def look_for(page, **typed):
-    page.goto("about:blank")
-    page.goto("#/runs")
+    visit(page, "runs")
     for name, text in typed.items():
         page.locator(f"input[name={name}]").fill(text)
     page.keyboard.press("Enter")

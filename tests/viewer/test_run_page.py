@@ -74,7 +74,7 @@ def test_text_streams_live_until_the_run_is_cancelled(page, journal):
                 journal.runs.kill("r1")
 
 
-@pytest.mark.parametrize("how", ["compact", "erase"])
+@pytest.mark.parametrize("how", exhaustive_except(["erase"], ["compact", "erase"]))
 def test_a_run_whose_content_is_gone_still_opens(page, journal, how):
     run = aside(scripted(["Private words"]).run_sync, journal, "?", run_id="r1", thread_id="t1")
     if how == "erase":
@@ -91,6 +91,7 @@ def test_a_run_whose_content_is_gone_still_opens(page, journal, how):
     expect(page.locator(".named .chip")).to_have_text(["erased"] * (how == "erase"))
 
 
+@pytest.mark.exhaustive
 def test_an_erased_run_shows_no_other_version_than_the_sliders(page, journal):
     aside(scripted(["Words"]).run_sync, journal, "?", run_id="r1")
     journal.erase(run_id="r1")
@@ -101,6 +102,7 @@ def test_an_erased_run_shows_no_other_version_than_the_sliders(page, journal):
     expect(page.locator(".story")).to_be_visible()
 
 
+@pytest.mark.exhaustive
 def test_a_slow_tab_does_not_hold_up_the_next(page, journal):
     ask(journal, "r1")
     page.goto("#/run?id=r1")
@@ -121,6 +123,7 @@ def test_a_wrong_address_leaves_no_blank_page(page, journal):
         expect(page.locator(".story")).to_contain_text("Input")
 
 
+@pytest.mark.exhaustive
 def test_a_step_of_the_path_keeps_the_focus(page, journal):
     aside(shop.review().run_sync, journal, {"topic": "Returns", "rounds": 0}, run_id="r1")
     page.goto("#/run?id=r1&tab=graph")
@@ -196,7 +199,7 @@ def test_an_open_page_notices_an_edited_event(page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "place", exhaustive_except(["", "&at=3"], ["", "&at=3", "&tab=events", "&tab=waterfall"])
+    "place", exhaustive_except([""], ["", "&at=3", "&tab=events", "&tab=waterfall"])
 )
 def test_an_open_page_loses_what_is_erased(page, journal, place):
     hurry(page)
@@ -241,6 +244,7 @@ def test_a_failed_run_says_why_at_the_top_and_can_be_retried(page, journal):
     expect(page.locator(".story")).to_contain_text("Retried · dana")
 
 
+@pytest.mark.exhaustive
 def test_a_failed_run_of_another_framework_offers_no_retry(page, journal):
     from pydantic_ai import Agent
     from pydantic_ai.models.function import FunctionModel
@@ -259,6 +263,7 @@ def test_a_failed_run_of_another_framework_offers_no_retry(page, journal):
     expect(page.locator(".story")).not_to_contain_text(re.compile("values_kept|model.messages"))
 
 
+@pytest.mark.exhaustive
 def test_an_approval_that_has_expired_is_told_at_the_top(page, journal):
     aside(scenes.refunder().run_sync, journal, "?", run_id="r1")
     with Clock() as clock:
@@ -268,6 +273,7 @@ def test_an_approval_that_has_expired_is_told_at_the_top(page, journal):
         expect(page.get_by_role("button", name="Waits for an answer")).to_have_count(0)
 
 
+@pytest.mark.exhaustive
 def test_pages_about_runs_mark_their_section_and_say_who_reads_on_a_phone(page, journal):
     scenes.orphan(journal, "r1")
     page.set_viewport_size({"width": 390, "height": 800})
@@ -275,8 +281,9 @@ def test_pages_about_runs_mark_their_section_and_say_who_reads_on_a_phone(page, 
     expect(page.locator(".shares .status")).to_have_text(["Stalled", "Stalled"])
     expect(page.get_by_text("Acting as dana")).to_be_in_viewport()
     for address in ("thread?id=t1", "request?id=r1", "compare?id=r1"):
+        page.goto("#/tasks")
+        expect(page.locator("#nav [aria-current]")).to_have_text("Tasks")
         page.goto(f"#/{address}")
-        page.reload()
         expect(page.locator("#nav [aria-current]")).to_have_text("Runs")
 
 

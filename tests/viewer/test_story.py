@@ -202,6 +202,7 @@ def test_a_live_run_is_followed_until_the_reader_scrolls_away(page, journal):
                 journal.runs.kill("r1")
 
 
+@pytest.mark.exhaustive
 def test_a_run_is_followed_again_once_its_card_is_decided(page, journal):
     hurry(page)
     agent = scripted([call("refund", order=7, cents=1), "Paid.\n" * 80], [scenes.refund])
