@@ -197,7 +197,7 @@ def test_a_sub_agents_cards_keep_their_place_and_their_focus_on_the_parents_page
     place = second.bounding_box()
     answer_as_sam(journal, "r1", es.Approve())
     expect(card(page, "Approved by sam").locator("header")).to_contain_text("refund")
-    expect(page.get_by_text("only the sub-agents that it has seen end")).to_be_visible()
+    expect(page.get_by_text("count a sub-agent once")).to_be_visible()
     assert second.bounding_box() == place
     page.keyboard.type("one.\n")
     expect(card(page, "Denied by dana")).to_contain_text("Only one.")

@@ -41,7 +41,7 @@ export async function runPage(query, signal) {
   const [pollError, versionError, tabError] = [h("div"), h("div"), h("div")];
   const cancel = action("button.danger", "Cancel run", "cancel", "Cancelled", "and all below it");
   const retry = action("button", "Retry run", "retry", "Queued again", "from where it failed");
-  const partial = h("p.muted", "Tokens and cost have only the sub-agents that it has seen end.");
+  const partial = h("p.muted", "Tokens and cost count a sub-agent once this run sees it end.");
   const toCards = h(
     "button.quiet.warn",
     { onclick: () => scrollTo(0, 0) },
