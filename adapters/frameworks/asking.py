@@ -1,6 +1,6 @@
 """A framework's questions as a run's pending items, and the answers that they get either way."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from json import loads
@@ -52,6 +52,7 @@ class Asker:
             recorder.plain(arguments_of(call)) if call else None,
             recorder.plain(question.payload),
             asked_at=self._now,
+            refuses=question.refuses,
         )
         self._claimed.add(pending.id)
         self.events.append(e.InputRequested(pending, question.key))
@@ -131,7 +132,7 @@ def storable(recorder: FrameworkRecorder, answer: Answer) -> Answer:
     return answer
 
 
-def news(
+def new_answers(
     recorder: FrameworkRecorder, run_id: str, awaited: Sequence[Asked], given: Mapping[str, Answer]
 ) -> Iterator[tuple[Asked, Answer]]:
     """Of the answers that came through the framework, those that are not on record yet.
@@ -171,16 +172,23 @@ def outcome_of(
     return [*kept, e.ToolReturned(call_id, recorder.text(value))]
 
 
-async def answered(recorder: FrameworkRecorder, run_id: str) -> list[Asked]:
-    """The questions that a run waits with and that have been answered, for resuming it."""
+async def answered(
+    recorder: FrameworkRecorder, run_id: str, batch_of: Callable[[str], str] = str
+) -> list[Asked]:
+    """The questions that a run waits with and that have been answered, for resuming it.
+
+    Those whose keys have the same `batch_of` can be given to the framework only together.
+    """
     run = view(await reading.require(recorder.core, RUN, run_id))
     if run.driver != recorder.framework:
         raise Refused(f"Run {run_id!r} is not one that this adapter has paused.")
     if run.status is RunStatus.COMPLETED:
         raise Refused(f"Run {run_id!r} has completed, so there is nothing to resume.")
-    found = [one for one in (await past.read(recorder.core, run)).awaited if one.answer]
+    awaited = (await past.read(recorder.core, run)).awaited
+    unanswered = {batch_of(one.key) for one in awaited if one.key and not one.answer}
+    found = [one for one in awaited if one.answer and batch_of(one.key) not in unanswered]
     if run.pending and not found:
-        raise Refused(f"Run {run_id!r} has no answer yet. Give one for {run.pending[0].id!r}.")
+        raise Refused(f"Run {run_id!r} has no answer yet for {run.pending[0].id!r}. Give one.")
     if dropped := [one.pending.id for one in found if one.is_dropped]:
         raise ContentDropped(
             f"The redaction policy dropped some of the answer to {dropped[0]!r}. "

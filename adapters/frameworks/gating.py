@@ -1,7 +1,8 @@
 """Whether a framework's tool call may be made, given what its run has done and been told.
 
 A call that has a ruling or has finished is answered from the record. One that was in flight at a
-crash is put to a person, and so is a new call of the same tool with the same arguments.
+crash is put to a person. If the crash made the framework forget a call, a new one of the same tool
+with the same arguments stands for it.
 """
 
 from collections.abc import Sequence
@@ -13,11 +14,12 @@ from eventstore.runs import events as e
 from eventstore.runs.pending import Approve, Deny, Result
 from eventstore.values.messages import ToolCall, as_text
 
-from . import asking
+from . import asking, files
 from .asking import Asker
-from .past import Past, PastToolCall, is_same_json
+from .opening import TakenRun
+from .past import PastToolCall, is_same_json
 from .recorder import FrameworkRecorder
-from .tracking import Asked, Substitute
+from .tracking import PLACED, Asked, Substitute
 
 _NOT_REPEATED = "It was not made again after a crash, and may have had its effect."
 
@@ -30,21 +32,22 @@ class GateDecision(NamedTuple):
     given: Substitute | None = None
     doubt: Asked | None = None
     settles: PastToolCall | None = None
-    """The call in doubt that it stands for, if that has its answer."""
+    """The call from before a crash that it stands for."""
 
 
 class ToolGate:
-    def __init__(
-        self, recorder: FrameworkRecorder, past: Past, inherited: Sequence[PastToolCall]
-    ) -> None:
-        self._recorder, self._past = recorder, past
+    """Decides for one invocation."""
+
+    def __init__(self, recorder: FrameworkRecorder, opened: TakenRun) -> None:
+        past, inherited = opened.past, opened.inherited
+        self._recorder, self._past, self._lost = recorder, past, opened.lost
         self._denied = [one for one in inherited if isinstance(one.ruling, Deny)]
         asked = [one.pending for one in past.questions.values() if one.pending.kind == "uncertain"]
         known = [(one.tool, as_text(one.arguments)) for one in asked]
         self._doubts = [one for one in past.tools.values() if one.doubt or one.in_doubt] + [
             one
             for one in inherited
-            if (one.doubt or (one.in_doubt and not one.tries))
+            if (one.doubt or one.in_doubt)
             and not any(
                 name == one.asked.name and one.has_arguments(given) for name, given in known
             )
@@ -56,9 +59,11 @@ class ToolGate:
         """It changes nothing but `asker`, for its commit may be tried again."""
         past = self._past
         call = past.by_vendor_id.get(vendor_id) if vendor_id else None
+        if call and vendor_id.startswith(PLACED) and call.invocation not in past.cut_short:
+            call = None if call.has_returned else call  # Its node runs again after a pause.
         if call and (given := self._recorded(call, arguments)):
-            return GateDecision(call.id, given=given)
-        if call and call.invocation == past.invocation and _has_returned(call):
+            return GateDecision(call.id, given=given, settles=call)
+        if call and call.invocation == past.invocation and call.has_returned:
             call = None  # It is made a second time, as middleware may do.
         if arguments is None:
             arguments = call.arguments if call else ""
@@ -69,14 +74,19 @@ class ToolGate:
         asked = replace(asked, id=call.id if call else asker.new_call(asked))
         if not (call and call.event.model_call_id) and (denial := self._denial(asked)):
             return self._ruled(asked.id, denial, asking.DENIED)
-        if doubt and not self._recorder.is_repeatable(name):
-            return self._in_doubt(asker, asked, call, doubt)
+        lost = next((one for one in self._lost if one.is_like(name, arguments)), None)
+        if (doubt or lost) and not self._recorder.is_repeatable(name):
+            if lost and lost.tries[-1].is_whole and not (doubt and doubt is call):
+                return self._recovered(asked.id, lost)
+            if earlier := doubt or lost:
+                return self._in_doubt(asker, asked, call, earlier)
         return GateDecision(asked.id, self._intents(asked, call), settles=doubt)
 
     def passed(self, decision: GateDecision) -> None:
         """Call it once the decision is stored. An answer lets only one call through."""
-        if decision.settles in self._doubts:
-            self._doubts.remove(decision.settles)
+        for calls in (self._doubts, self._lost):
+            if decision.settles in calls:
+                calls.remove(decision.settles)
 
     def _is_own(self, call: PastToolCall) -> bool:
         return self._past.tools.get(call.id) is call
@@ -84,9 +94,9 @@ class ToolGate:
     def _doubt_about(
         self, call: PastToolCall | None, name: str, arguments: str
     ) -> PastToolCall | None:
-        if call and _has_returned(call) and not call.tries[-1].is_whole:
+        if call and call.has_returned and not call.tries[-1].is_whole:
             return call  # The redaction policy dropped its result, so that cannot be given.
-        alike = (one for one in self._doubts if one is call or _is_like(one, name, arguments))
+        alike = (one for one in self._doubts if one is call or one.is_like(name, arguments))
         return next(alike, None)
 
     def _in_doubt(
@@ -103,8 +113,17 @@ class ToolGate:
         else:
             decision = self._ruled(asked.id, question.answer, _NOT_REPEATED)
         replaced = e.Failure("error", f"Call {asked.id} took its place after a crash.")
-        ended = [] if subject_id == asked.id else [e.ToolFailed(subject_id, replaced)]
+        is_open = subject_id != asked.id and not doubt.has_returned
+        ended = [e.ToolFailed(subject_id, replaced)] if is_open else []
         return decision._replace(events=[*ended, *decision.events], settles=doubt)
+
+    def _recovered(self, id: str, lost: PastToolCall) -> GateDecision:
+        last = lost.tries[-1]
+        reason = "A call like it had returned before a crash, and its result is given again."
+        note = e.ToolIntervened(id, "before", "recovery", "replace", reason=reason)
+        kept = [] if not last.kept else self._recorder.kept(id, files.unsealed(last.kept.new))
+        events = [note, *kept, e.ToolReturned(id, lost.result)]
+        return GateDecision(id, events, last.given, settles=lost)
 
     def _ruled(self, id: str, ruling: Deny | Result, denied: str) -> GateDecision:
         events = asking.outcome_of(self._recorder, id, ruling, denied)
@@ -139,19 +158,9 @@ class ToolGate:
     def _denial(self, asked: ToolCall) -> Deny | None:
         """That of the same call in the run that this one forks from."""
         for one in self._denied:
-            if one.asked.vendor_id == asked.vendor_id and _is_like(
-                one, asked.name, asked.arguments
-            ):
+            if one.asked.vendor_id == asked.vendor_id and one.is_like(asked.name, asked.arguments):
                 return one.ruling if isinstance(one.ruling, Deny) else None
         return None
-
-
-def _has_returned(call: PastToolCall) -> bool:
-    return bool(call.tries) and isinstance(call.tries[-1].outcome, e.ToolReturned)
-
-
-def _is_like(call: PastToolCall, name: str, arguments: str) -> bool:
-    return call.asked.name == name and call.has_arguments(arguments)
 
 
 def _is_as_expected(call: PastToolCall, name: str, arguments: str) -> bool:

@@ -8,12 +8,12 @@ import asyncio
 import os
 import threading
 import time
-from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from weakref import WeakKeyDictionary
 
 from eventstore.entities.core import Core, Unit
+from eventstore.errors import StoreError
 from eventstore.execution.executor import block
 from eventstore.harness.running.launch import process_name
 from eventstore.runs import control, ending, ownership
@@ -53,9 +53,11 @@ class _Renewer:
                 if not live:
                     self.is_running = False
                     return
+            away: set[int] = set()  # Each try may wait out a timeout, and delay other journals.
             for core, run, loop in live:
                 if loop is None:
-                    block(_renew(core, run))
+                    if id(core.store) not in away and not block(_renew(core, run)):
+                        away.add(id(core.store))
                 elif loop.is_running():
                     asyncio.run_coroutine_threadsafe(_renew(core, run), loop)
 
@@ -72,7 +74,7 @@ def take(core: Core, draft: RunDraft, now: int) -> None:
 
 
 def extend(draft: RunDraft, now: datetime) -> None:
-    """With each step, for one that guesses the run's head would write an old end back."""
+    """Do this in each commit. One that reuses a cached head would else restore an old expiry."""
     if draft.due and draft.state.status is RunStatus.RUNNING:
         draft.due = _owner().until(clock.to_micros(now))
 
@@ -87,6 +89,12 @@ def keep(holder: object, core: Core, run: Run) -> None:
         if not _renewer.is_running:
             threading.Thread(target=_renewer.renew_while_needed, daemon=True).start()
             _renewer.is_running = True
+
+
+def is_held_here(run: Run) -> bool:
+    """Whether this process is at work on it, so that it cannot have crashed."""
+    with _renewer.lock:
+        return any(one.id == run.id for _, one, _ in _renewer.runs.values())
 
 
 def drop(holder: object) -> None:
@@ -136,10 +144,14 @@ async def end_abandoned(core: Core) -> None:
 
 
 def _owner() -> Owner:
-    """Only its lease is used."""
+    """Renewing goes by a run's fence, so the owner needs no name."""
     return Owner("", LEASE_SECONDS)
 
 
-async def _renew(core: Core, run: Run) -> None:
-    with suppress(Exception):  # The database may be away, and the thread must outlast that.
+async def _renew(core: Core, run: Run) -> bool:
+    """It is False if the database is away, which the thread must outlast."""
+    try:
         await core.change(partial(ownership.renew, run=run, owner=_owner()))
+    except Exception as error:
+        return not isinstance(error, StoreError)
+    return True

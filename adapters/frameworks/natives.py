@@ -9,6 +9,7 @@ import base64
 import dataclasses
 import math
 import sys
+from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -33,11 +34,7 @@ def pack(value: Any, above: tuple[int, ...] = ()) -> Any:
         return "..."
     above = (*above, id(value))
     if isinstance(value, _SCALARS):
-        return {
-            "$": "scalar",
-            "class": _name(kind),
-            "of": _adapter(kind).dump_python(value, mode="json"),
-        }
+        return _scalar(value)
     if isinstance(value, list):
         return [pack(one, above) for one in value]
     if isinstance(value, dict):
@@ -53,12 +50,29 @@ def pack(value: Any, above: tuple[int, ...] = ()) -> Any:
     if kind is float:
         return {"$": "float", "of": str(value)}
     if (fields := _fields(value)) is None:
-        return {"$": "other", "str": str(value), "repr": repr(value)}
+        return {"$": "other"} | _printed(value)
     packed = {"$": "object", "class": _name(kind), "of": pack(fields, above)}
     if isinstance(value, BaseException):
-        return packed | {"$": "error", "str": str(value)}
-    is_local = "<locals>" in kind.__qualname__
-    return packed | {"str": str(value), "repr": repr(value)} if is_local else packed
+        return packed | {"$": "error", "str": _printed(value)["str"]}
+    return packed | _printed(value) if "<locals>" in kind.__qualname__ else packed
+
+
+def _scalar(value: Any) -> dict[str, Any]:
+    """A subclass that Pydantic does not know, such as pandas' `Timestamp`, goes as its base."""
+    bases: Any = [one for one in type(value).__mro__ if issubclass(one, _SCALARS)]
+    for kind in bases:
+        with suppress(Exception):
+            plain = _adapter(kind).dump_python(value, mode="json", warnings="error")
+            return {"$": "scalar", "class": _name(kind), "of": plain}
+    return {"$": "other"} | _printed(value)
+
+
+def _printed(value: Any) -> dict[str, str]:
+    """A tool has had its effect by now, so a value that cannot be printed must not fail it."""
+    try:
+        return {"str": str(value), "repr": repr(value)}
+    except Exception:
+        return dict.fromkeys(("str", "repr"), f"<{type(value).__name__}>")
 
 
 def unpack(data: Any) -> Any:

@@ -25,7 +25,7 @@ from eventstore.values import clock
 from . import asking, files, leases, natives, past
 from .past import ABANDONED, HISTORY, INPUT, Past, PastToolCall
 from .recorder import FrameworkRecorder
-from .tracking import Asked, FrameworkCall, RunStopped
+from .tracking import WAITS_IN, Asked, FrameworkCall, RunStopped
 
 BY_ITS_CALLER = "Its caller stopped it."
 _LISTS_INDEXED = 8
@@ -41,6 +41,10 @@ class TakenRun:
     past: Past
     inherited: list[PastToolCall] = field(default_factory=list)
     """The tool calls of the run before it, if any of those were denied or are in doubt."""
+    lost: list[PastToolCall] = field(default_factory=list)
+    """The calls that returned before a crash, of which the framework's state may know nothing."""
+    starts_over: bool = False
+    """It is given its input again, so a replay is to begin with this invocation."""
     messages: spans.Index = field(default_factory=spans.Index)
     history: spans.Index = field(default_factory=spans.Index)
     requests: dict[str, list[bytes]] = field(default_factory=dict)
@@ -59,7 +63,7 @@ async def open_root(recorder: FrameworkRecorder, invocation: FrameworkCall) -> T
         earlier = await past.read(core, last)
         goes_on = _asks_again(recorder, invocation, earlier)
     else:
-        goes_on = bool(earlier and earlier.run.status is not RunStatus.COMPLETED)
+        goes_on = bool(earlier and not _is_forked(invocation, earlier))
     if earlier and goes_on:
         opened = await resume(recorder, invocation, earlier, recent)
         earlier = await _before(core, opened.run)
@@ -69,8 +73,35 @@ async def open_root(recorder: FrameworkRecorder, invocation: FrameworkCall) -> T
         opened = await start(recorder, invocation, new_id())
         if recent:
             await _index(core, opened, recent)
-    opened.inherited = list(earlier.tools.values()) if earlier else []
+    if earlier:
+        _inherit(
+            opened, earlier, opened.past.input if goes_on else recorder.plain(invocation.input)
+        )
     return opened
+
+
+def _inherit(opened: TakenRun, earlier: Past, input: object) -> None:
+    """After a cancellation only a retry inherits, for a person who stops a run knows of it."""
+    is_retry = (earlier.run.agent, earlier.input) == (opened.run.agent, input)
+    if is_retry or earlier.run.status is not RunStatus.CANCELLED:
+        opened.inherited = list(earlier.tools.values())
+    if is_retry:
+        opened.lost += _not_made_again(earlier.finished_unseen(), opened.past)
+
+
+def _is_forked(invocation: FrameworkCall, earlier: Past) -> bool:
+    """Whether it branches off a completed run. A saved state that was used once is refused."""
+    assert invocation.resumption
+    is_reused = earlier.awaits and not invocation.resumption.keeps_steps
+    return earlier.run.status is RunStatus.COMPLETED and not is_reused
+
+
+def _not_made_again(calls: list[PastToolCall], past: Past) -> list[PastToolCall]:
+    """Of an earlier run's calls, those that no call of this one stands for yet."""
+    for own in [one for one in past.tools.values() if one.has_returned]:
+        if like := next((one for one in calls if one.is_like(own.name, own.arguments)), None):
+            calls.remove(like)
+    return calls
 
 
 async def start(
@@ -80,6 +111,7 @@ async def start(
     parent: Run | None = None,
     has_budget: bool = True,
 ) -> TakenRun:
+    framework = invocation.framework or recorder.framework
     first = e.RunStarted(
         id,
         invocation.name,
@@ -88,13 +120,12 @@ async def start(
         root_id=id,
         parent_id=parent.id if parent else None,
         thread_id=invocation.thread_id,
-        labels=recorder.labels,
+        labels=recorder.labels | {"framework": framework},
         access=_ACCESS,
-        driver=recorder.framework,
+        driver=framework,
     )
     plan = starting.Start(first, recorder.budget if has_budget else None, budgets=recorder.budgets)
-    original = invocation.original
-    kept = [] if original is None else recorder.kept(INPUT, [natives.pack(original)])
+    kept = _input_of(recorder, invocation)
 
     async def work(unit: Unit) -> Run:
         draft = await starting.start(unit, plan)
@@ -103,6 +134,11 @@ async def start(
         return view(draft)
 
     return just_started(await recorder.core.change(work))
+
+
+def _input_of(recorder: FrameworkRecorder, invocation: FrameworkCall) -> list[e.RunEvent]:
+    original = invocation.original
+    return [] if original is None else recorder.kept(INPUT, [natives.pack(original)])
 
 
 def just_started(run: Run) -> TakenRun:
@@ -119,19 +155,22 @@ async def resume(
 ) -> TakenRun:
     """Take the run at once, even from a live owner, which can then record nothing more."""
     core, resumption = recorder.core, invocation.resumption
+    starts_over = not (resumption or earlier.run.parent_id)
     while True:
         _require_resumable(earlier.run)
         given = resumption.answers(earlier.awaited) if resumption else {}
-        news = list(asking.news(recorder, earlier.run.id, earlier.awaited, given))
+        answers = list(asking.new_answers(recorder, earlier.run.id, earlier.awaited, given))
         extra = resumption.extra if resumption and earlier.awaits else None
         kept = [] if extra is None else recorder.kept(earlier.awaits[0], [natives.pack(extra)])
+        kept += _input_of(recorder, invocation) if starts_over else []
         if earlier.run.status is RunStatus.RUNNING:
             await leases.abandon_below(core, earlier.run)
-        run, is_taken = await core.change(partial(_take, earlier, news, kept))
-        earlier = await past.read(core, run)
+        run, is_taken = await core.change(partial(_take, earlier, answers, kept))
+        earlier = await past.read(core, run, earlier)
         if is_taken:
             break
-    opened = TakenRun(run, earlier)
+    lost = [] if resumption and resumption.keeps_steps else earlier.finished_unseen()
+    opened = TakenRun(run, earlier, lost=lost, starts_over=starts_over)
     query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=run.id)
     opened.children = {one.id: one for one in map(_run_of, await core.store.find(query))}
     await _index(core, opened, recent)
@@ -139,11 +178,11 @@ async def resume(
 
 
 async def _take(
-    earlier: Past, news: Sequence[tuple[Asked, Answer]], kept: list[e.RunEvent], unit: Unit
+    earlier: Past, answers: Sequence[tuple[Asked, Answer]], kept: list[e.RunEvent], unit: Unit
 ) -> tuple[Run, bool]:
     """It does nothing if the run has changed since it was read, as by an answer."""
     core, run = unit.core, earlier.run
-    askers = {one.pending.id.rpartition("/")[0] or run.id for one, _ in news}
+    askers = {one.pending.id.rpartition("/")[0] or run.id for one, _ in answers}
     heads = await unit.heads(*map(RUN.stream, {run.id, *askers}))
     drafts = {id: control.existing(unit, id, heads) for id in {run.id, *askers}}
     draft, micros = drafts[run.id], await unit.transaction.now()
@@ -154,10 +193,10 @@ async def _take(
         await leases.abandon(unit, draft)
     if not draft.state.active:
         draft.decide(e.RunRetried(now, core.actor))
-        for one in earlier.awaited:  # Its end has cleared those that are still open.
+        for one in earlier.awaited:  # Its end cleared the open questions, so ask them again.
             if not (one.answer or one.pending.watch):
                 draft.decide(e.InputRequested(one.pending, one.key))
-    for asked, answer in news:
+    for asked, answer in answers:
         asker_id, _, id = asked.pending.id.rpartition("/")
         if (asker := drafts[asker_id or run.id]).state.active:
             if asked.answer:  # It is overruled, so the record has the question twice.
@@ -216,7 +255,8 @@ async def _resumed(
             if invocation.thread_id in (None, one.thread_id or invocation.thread_id)
         ]
     for run in _roots(recorder, recent):
-        if resumption.labels or resumption.call_ids or run.agent == invocation.name:
+        is_named = invocation.name in (run.agent, run.labels.get(WAITS_IN))
+        if resumption.labels or resumption.call_ids or is_named:
             earlier = await past.read(core, run)
             if all(id in earlier.by_vendor_id for id in resumption.call_ids):
                 return earlier
@@ -225,14 +265,15 @@ async def _resumed(
 
 def _may_have_doubts(run: Run) -> bool:
     if run.status is RunStatus.RUNNING:
-        return bool(run.tool_call_ids)
-    return run.active or bool(run.error and run.error.kind == ABANDONED)
+        return not leases.is_held_here(run)
+    error = run.error
+    return run.active or bool(error and (error.kind == ABANDONED or error.message == BY_ITS_CALLER))
 
 
 def _asks_again(recorder: FrameworkRecorder, invocation: FrameworkCall, earlier: Past) -> bool:
     """Whether it repeats an invocation that a call in doubt has stopped."""
     run = earlier.run
-    waits = run.status in (RunStatus.PAUSED, RunStatus.QUEUED) and not invocation.ends_waiting
+    waits = run.status in (RunStatus.PAUSED, RunStatus.QUEUED)
     is_same = (run.agent, earlier.input) == (invocation.name, recorder.plain(invocation.input))
     return waits and is_same and earlier.invocation in earlier.cut_short
 

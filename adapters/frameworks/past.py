@@ -12,7 +12,7 @@ from eventstore.runs.ending import Counted
 from eventstore.runs.fold import RUN
 from eventstore.runs.history import every_page
 from eventstore.runs.pending import Approve, Deny, Result
-from eventstore.runs.state import Run, view
+from eventstore.runs.state import Run, RunStatus, view
 from eventstore.scanner.scanning import has_placeholder
 from eventstore.secrets.redactor import is_lossy
 from eventstore.values.messages import ToolCall
@@ -92,6 +92,17 @@ class PastToolCall:
         return self.asked.id
 
     @property
+    def has_returned(self) -> bool:
+        return bool(self.tries) and isinstance(self.tries[-1].outcome, e.ToolReturned)
+
+    @property
+    def result(self) -> str:
+        """The text that it has returned."""
+        outcome = self.tries[-1].outcome
+        assert isinstance(outcome, e.ToolReturned)
+        return outcome.result
+
+    @property
     def ruling(self) -> Deny | Result | None:
         """A denial, or a result in its place. Either is final."""
         answer = self.approval and self.approval.answer
@@ -101,6 +112,10 @@ class PastToolCall:
     def edit(self) -> dict[str, Any] | None:
         answer = self.approval and self.approval.answer
         return answer.arguments if isinstance(answer, Approve) else None
+
+    def is_like(self, name: str, arguments: str) -> bool:
+        """Whether a call of that tool with those arguments would repeat it."""
+        return self.asked.name == name and self.has_arguments(arguments)
 
     def has_arguments(self, arguments: str) -> bool:
         """Those that the policy dropped may have been any."""
@@ -119,7 +134,7 @@ class Past:
         self.ending: e.RunCompleted | e.RunFailed | e.RunCancelled | None = None
         self.invocation = 0
         self.cut_short: set[int] = set()
-        """The invocations that a crash or a call in doubt ended."""
+        """The invocations that a crash ended, or that left a call in doubt."""
         self.retried: set[int] = set()
         """The invocations that failed, and were followed by another."""
         self.models: dict[str, PastModelCall] = {}
@@ -141,6 +156,13 @@ class Past:
         """The questions with which it last paused."""
         return [self.questions[id] for id in self.awaits]
 
+    def finished_unseen(self) -> list[PastToolCall]:
+        """The calls that returned since the last invocation that ended by itself."""
+        first = self.invocation if self.run.status is RunStatus.RUNNING else self.invocation + 1
+        while first - 1 in self.cut_short:
+            first -= 1
+        return [one for one in self.tools.values() if one.invocation >= first and one.has_returned]
+
     def replies_again(self, call: PastModelCall) -> None:
         """Its reply is given once more, so its vendor's ids stand for its tool calls again."""
         for one in self.tools.values():
@@ -155,8 +177,12 @@ class Past:
         match event:
             case e.RunStarted():
                 self.input = event.input
-            case e.RunCompleted() | e.RunCancelled():
+            case e.RunCompleted():
                 self.ending = event
+            case e.RunCancelled():
+                self.ending = event
+                if any(one.in_doubt for one in self.tools.values()):
+                    self.cut_short.add(self.invocation)
             case e.RunTaken():
                 self.ending = None
                 self.invocation += 1
@@ -223,13 +249,18 @@ class Past:
                 (kept, lacks_value), self._value = self._value, (None, False)
                 is_cut = isinstance(event, e.ToolFailed) and event.error.kind == "interrupted"
                 call.in_doubt, call.doubt = is_cut and call.has_started, None
+                call.invocation = call.invocation if call.has_started else self.invocation
                 call.tries.append(Try(event, kept, not (is_dropped or lacks_value or is_cut)))
 
 
-async def read(core: Core, run: Run) -> Past:
-    """A run's past, as far as the redaction policy has kept it, with the answers that it awaits."""
-    past = Past(run)
-    async for rows in every_page(core, run.stream, run.version):
+async def read(core: Core, run: Run, known: Past | None = None) -> Past:
+    """A run's past, as far as the redaction policy has kept it, with the answers that it awaits.
+
+    `known` is what an earlier call gave, and is brought up to date.
+    """
+    past, after = known or Past(run), known.run.version if known else 0
+    past.run = run
+    async for rows in every_page(core, run.stream, run.version, after):
         for record in await reading.to_originals(core, rows):
             past.add_record(record)
     below: dict[str, Past] = {}

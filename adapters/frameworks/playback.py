@@ -64,6 +64,7 @@ class Playback(Tracker):
         """Why the replay could not go on, if it is not that the code differs."""
         self._log = log
         self._root: Playback = parent._root if parent else self
+        self.depth = parent.depth + 1 if parent else 0
         self._has_stopped = self._has_ended = self._is_on_loop = False
         self._awaits_invocation = False
         """The next invocation is the one that is replayed, and not one below it."""
@@ -214,6 +215,7 @@ class Playback(Tracker):
                     self.past.records[id(call.sent)], today, "context", recorded=recorded
                 )
                 break
+        self._log.has_compared = True
         if not call.kept:
             await self._wait_to_be_cancelled()
             if self._is_whole:
@@ -280,7 +282,7 @@ class Playback(Tracker):
         elif isinstance(ending, e.RunCompleted) and isinstance(today, e.RunCompleted):
             if self.comparable(ending.output) != self.comparable(today.output):
                 self._log.differ(self.past.records[id(ending)], today, "state")
-        elif ending and self._is_whole and type(ending) is not type(today):
+        elif ending and self._is_whole and not _ends_alike(ending, today):
             self._log.differ(self.past.records[id(ending)], today)
         elif error and not self._is_whole:
             self._root.obstacle = error
@@ -414,6 +416,14 @@ class Playback(Tracker):
 async def _has_input(core: Core, run: Run) -> bool:
     query = RowQuery(tenant=run.tenant, stream=run.stream, after_version=2, limit=1)
     return any(row.type == e.ValuesKept.__tag__ for row in await core.store.read(query))
+
+
+def _ends_alike(was: e.RunEvent, now: e.RunEvent) -> bool:
+    """An error's text may have an address or a time in it, and its class may not be imported."""
+    if not (isinstance(was, e.RunFailed) and isinstance(now, e.RunFailed)):
+        return type(was) is type(now)
+    old, new = (one.error.message.partition(": ") for one in (was, now))
+    return old[0] == new[0] or old[2] == new[2]
 
 
 def _is_its_own(asked: Asked, past: Past) -> bool:

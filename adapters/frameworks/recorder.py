@@ -78,6 +78,7 @@ class FrameworkRecorder:
         self.labels = {**options.get("labels", {}), "framework": framework, **RECORDED}
         if (subject := options.get("subject")) is not None:
             self.labels[SUBJECT] = subject
+        self.subjects = [self.labels[SUBJECT]] if SUBJECT in self.labels else []
         self._prices = options.get("prices", {})
         if not all(isinstance(price, Price) for price in self._prices.values()):
             raise InvalidValue('Give prices as {"name": es.Price(input="2", output="8")}.')

@@ -65,7 +65,7 @@ _HOLD_WAIT_SECONDS = 60
 
 def track(recorder: FrameworkRecorder, invocation: FrameworkCall) -> Tracker:
     """The tracker of an invocation, below the calling run if that is of the same journal."""
-    if (above := caller.get()) and above.tracker.serves(recorder):
+    if (above := caller()) and above.tracker.serves(recorder):
         return above.tracker.below(invocation, above.turn, recorder)
     return Recording(recorder, invocation)
 
@@ -88,6 +88,8 @@ class Recording(Tracker):
         self.recorder = recorder
         self._core, self._invocation = recorder.core, invocation
         self._parent, self._turn = parent, turn
+        self.depth = parent.depth + 1 if parent else 0
+        self.subjects = [*(parent.subjects if parent else ()), *recorder.subjects]
         self._has_started = self._has_ended = False
         self._folding = threading.Lock()
         self._id = ""
@@ -116,11 +118,12 @@ class Recording(Tracker):
         done = self._core.executor.begin_on_loop(work)
         return done[0] if done else await self.recorder.bridge.whole(work)
 
+    @property
+    def has_ended(self) -> bool:
+        return self._has_ended
+
     def serves(self, recorder: FrameworkRecorder) -> bool:
-        is_same = (
-            recorder.core.store is self._core.store and recorder.core.tenant == self._core.tenant
-        )
-        return is_same and not self._has_ended  # A task that it began may outlive it for good.
+        return recorder.core.store is self._core.store and recorder.core.tenant == self._core.tenant
 
     def below(
         self,
@@ -144,7 +147,7 @@ class Recording(Tracker):
         if self._has_started:  # A step beside this one has done it.
             return
         self._opened, self.run, earlier = opened, opened.run, opened.past
-        self._gate = ToolGate(self.recorder, earlier, opened.inherited)
+        self._gate = ToolGate(self.recorder, opened)
         self._repeats = [
             one
             for one in earlier.models.values()
@@ -154,11 +157,14 @@ class Recording(Tracker):
             self._setup = self.run.model_calls, last.setup.setup
         self._has_started = True
         leases.keep(self, self._core, self.run)
+        if (resumption := self._invocation.resumption) and earlier.invocation == 1:
+            for question, answer in resumption.decisions:
+                await self.decided(question, answer)
         await self._apply_rulings()
 
     async def keep_history(self, items: Sequence[Any]) -> None:
         await self.start()
-        if HISTORY in self._opened.past.kept or self._opened.past.invocation > 1:
+        if self._opened.past.invocation > 1 and not self._opened.starts_over:
             return
         await leave_loop()
         new, found = self._opened.history.spans(spans.keys_of(items), self.run.id, len(items))
@@ -172,13 +178,13 @@ class Recording(Tracker):
         if repeat := self._repeat_of(request, keys):
             return ModelTurn(repeat.given)
         replies = (at for at in reversed(range(len(keys))) if isinstance(messages[at], Reply))
-        news = next(replies, -1) + 1
-        new, found = self._opened.messages.spans(keys, self.run.id, news)
+        first_new = next(replies, -1) + 1
+        new, found = self._opened.messages.spans(keys, self.run.id, first_new)
         if not is_loaded() or sum([len(keys[at]) for at in new]) > EAGER_SIZE:
             await leave_loop()
         bill = Bill(self.recorder.tariff(request.setup.model), request, keys)
         stored = storable_messages([messages[at] for at in new], self._core.redactor)
-        unmade = self._unmade(stored[len([at for at in new if at < news]) :])
+        unmade = self._unmade(stored[len([at for at in new if at < first_new]) :])
 
         def admit(draft: RunDraft, asker: Asker, ledger: Ledger) -> tuple[int, Allowance] | Block:
             number = draft.state.model_calls + 1
@@ -196,10 +202,8 @@ class Recording(Tracker):
         number, hold = await self._begin(admit)
         self._setup = number, request.setup
         self._opened.messages.add((self.run.id, f"m{number}"), keys)
-        if (
-            self._refusal and self._refusal.block.model
-        ):  # The application has turned to a model that fits.
-            self._refusal = None
+        if self._refusal and self._refusal.block.model:
+            self._refusal = None  # The application has turned to a model that fits.
         self._models[turn := bill.begin(f"m{number}", hold)] = bill
         return turn
 
@@ -241,11 +245,11 @@ class Recording(Tracker):
                 return one
         return None
 
-    def _unmade(self, news: Sequence[Any]) -> list[e.RunEvent]:
+    def _unmade(self, new_messages: Sequence[Any]) -> list[e.RunEvent]:
         """The outcomes of the calls for which a request has results, though no tool gave one."""
         events: list[e.RunEvent] = []
         under_way = {turn.id for turn in list(self._tools)}
-        for one in [one for one in news if isinstance(one, ToolResult)]:
+        for one in [one for one in new_messages if isinstance(one, ToolResult)]:
             call = self._opened.past.by_vendor_id.get(one.call.vendor_id)
             if not call or call.tries or call.is_settled or call.id in under_way:
                 continue
@@ -283,11 +287,19 @@ class Recording(Tracker):
         self._gate.passed(decision)
         if decision.doubt:
             self._awaited.append(decision.doubt)
+            await self._let_tools_finish()
             raise CallInDoubt(self.run.id, decision.doubt.pending)
         turn = ToolTurn(decision.id, decision.given, self._opened.past.tools[decision.id].edit)
         if not turn.given:
             self._tools.add(turn)
         return turn
+
+    async def _let_tools_finish(self) -> None:
+        """An error makes a framework cancel the calls beside it, which would put those in doubt."""
+        deadline = time.monotonic() + _HOLD_WAIT_SECONDS
+        await self._core.executor.sleep(_SHORTEST_WAIT)  # They may be about to begin.
+        while self._tools and time.monotonic() < deadline:
+            await self._core.executor.sleep(_SHORTEST_WAIT)
 
     async def tool_ended(
         self, turn: ToolTurn, original: Any, shown: Any, failure: e.Failure | None = None
@@ -340,6 +352,8 @@ class Recording(Tracker):
     # The end of an invocation.
 
     async def end(self, output: Any = None, error: BaseException | None = None) -> None:
+        if self._parent and not self._has_started and self in self._parent._children:
+            self._parent._children.remove(self)
         if self._has_ended or not self._has_started:
             return
         self._has_ended = True
@@ -363,8 +377,9 @@ class Recording(Tracker):
 
     async def _end_children(self, turn: ToolTurn | None, error: BaseException | None) -> None:
         """Those of a tool's turn, or else all. Without an error, they may go on by themselves."""
-        for child in [one for one in self._children if error and turn in (None, one._turn)]:
-            await child.end(error=error)
+        for child in list(self._children) if error else ():
+            if turn in (None, child._turn):
+                await child.end(error=error)
 
     async def _pause(self, waiting: Waiting, is_repeated: bool) -> None:
         """An invocation that `is_repeated` will need again the answers that it began with."""

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
-from eventstore.errors import Refused
+from eventstore.errors import ContentDropped, Refused
 from eventstore.harness.concurrency import run_sync
 from eventstore.harness.recording.replay import ReplayLog, ReplayReport
 from eventstore.harness.running.replaying import Replayer, ReplayOptions, ReplaySummary
 from eventstore.journal import AnyJournal, core_of
 from eventstore.limits import OnProgress, check_progress
+from eventstore.retention.erasing import ERASURE
 
 from .past import INPUT
 from .playback import Playback
@@ -60,9 +61,11 @@ class FrameworkReplay(ABC):
 
     @abstractmethod
     async def _drive(self, playback: Playback, log: ReplayLog) -> None:
-        """Invoke the code through `playback.invoke`, and again for as long as it waits."""
+        """Invoke the code through `playback.invoking`, and again for as long as it waits."""
 
     async def _replay(self, log: ReplayLog) -> None:
+        if log.stored.error == ERASURE:  # Which framework drove it was erased too.
+            raise ContentDropped(f"Run {log.stored.id!r} cannot be replayed after its erasure.")
         log.require_driver(self._framework)
         playback = await log.core.executor.run(Playback.load(log, log.stored))
         if INPUT not in playback.past.kept:

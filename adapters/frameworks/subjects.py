@@ -1,11 +1,13 @@
 """The `subject` option of a framework's saver or store, by which erasure finds what it wrote."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Generic, TypeVar
 
 from eventstore.errors import InvalidValue
 from eventstore.limits import check_name
 from eventstore.secrets.redactor import Redactor
+
+from .tracking import caller
 
 T = TypeVar("T")
 
@@ -23,6 +25,11 @@ class SubjectRule(Generic[T]):
     def of(self, written: T) -> list[str]:
         """One subject, or none."""
         return _listed(self._choose(written)) if self._choose else self.fixed
+
+
+def of_calling_run() -> Sequence[str]:
+    """A thread that a recorded run's code writes to holds that run's data, whatever its id."""
+    return above.tracker.subjects if (above := caller()) else ()
 
 
 def new_subjects(subjects: Iterable[str], known: Collection[str], redactor: Redactor) -> list[str]:

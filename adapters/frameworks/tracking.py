@@ -15,15 +15,21 @@ from typing import Any, NamedTuple, TypeVar
 
 from eventstore.errors import Refused
 from eventstore.execution.executor import Work
+from eventstore.harness.failures import describe, is_failure
 from eventstore.runs import events as e
 from eventstore.runs.metering import Meter
-from eventstore.runs.pending import Answer, Pending, PendingKind
+from eventstore.runs.pending import Answer, Decision, Pending, PendingKind
 from eventstore.values.messages import Message, Reply, Setup, ToolCall
 
 from .recorder import FrameworkRecorder
-from .wire import Reported, Tap
+from .wire import Reported, Tap, current_tap
 
 T = TypeVar("T")
+
+WAITS_IN = "waits_in"
+"""The label with the name of what a run is resumed through, if that is not what it began with."""
+PLACED = "@"
+"""It begins the id of a call that no model asked for, which says where the code makes it."""
 
 
 class RunStopped(Refused):
@@ -53,6 +59,7 @@ class Question(NamedTuple):
     reason: str = ""
     inside: str | None = None
     """The id of the turn of the tool that asks, if one does."""
+    refuses: tuple[Decision, ...] = ()
 
 
 @dataclass
@@ -85,6 +92,10 @@ class Resumption(NamedTuple):
     labels: Mapping[str, str] = {}
     extra: Any = None
     """What it brings besides answers, for a replay to bring again."""
+    keeps_steps: bool = False
+    """Whether its state is saved at each step, and not only when an invocation ends."""
+    decisions: Sequence[tuple[Question, Answer]] = ()
+    """Those to record if no recorded run has asked for them, as when a thread was imported."""
 
 
 class FrameworkCall(NamedTuple):
@@ -99,6 +110,8 @@ class FrameworkCall(NamedTuple):
     resumption: Resumption | None = None
     ends_waiting: bool = False
     """Whether a run that waits in the thread can no longer be resumed once this one starts."""
+    framework: str = ""
+    """If it may be another than its recorder's, as for an agent that another's node runs."""
 
 
 class OutgoingRequest(NamedTuple):
@@ -156,6 +169,15 @@ class Tracker(ABC):
     """Follows one run. Its coroutines are run through `call`, `acall` or `whole`."""
 
     is_replay = False
+    depth = 0
+    """How many runs are above it."""
+    subjects: Sequence[str] = ()
+    """Those that it and the runs above it name."""
+
+    @property
+    def has_ended(self) -> bool:
+        """A task that its code began may outlive it, and is then no part of it."""
+        return False
 
     def require_live(self, why: str) -> None:  # noqa: B027 - only a replay has to refuse
         """Call it before a call that no record can stand in for."""
@@ -230,6 +252,11 @@ class Tracker(ABC):
         """End the invocation, and the run too unless `output` is `Waiting`."""
 
 
+def failure_of(error: BaseException) -> e.Failure:
+    """Of a tool that has raised. One that was interrupted may have had its effect."""
+    return e.Failure("error" if is_failure(error) else "interrupted", describe(error))
+
+
 class Caller(NamedTuple):
     """The run, and perhaps its tool call, that an invocation is made from."""
 
@@ -237,14 +264,23 @@ class Caller(NamedTuple):
     turn: ToolTurn | None = None
 
 
-caller = ContextVar[Caller | None]("the run that is calling", default=None)
+_caller = ContextVar[Caller | None]("the run that is calling", default=None)
+caller_finders: set[Callable[[], Caller | None]] = {_caller.get}
+"""An adapter that cannot put its framework's code inside `calling_from` adds one."""
+
+
+def caller() -> Caller | None:
+    """The innermost live run whose code this is."""
+    found = [one for find in caller_finders if (one := find()) and not one.tracker.has_ended]
+    return max(found, key=lambda one: (one.tracker.depth, bool(one.turn)), default=None)
 
 
 @contextmanager
 def calling_from(tracker: Tracker, turn: ToolTurn | None = None) -> Iterator[None]:
     """Make the runs that start in the block children of this one."""
-    token = caller.set(Caller(tracker, turn))
+    above, tap = _caller.set(Caller(tracker, turn)), current_tap.set(None)
     try:
         yield
     finally:
-        caller.reset(token)
+        current_tap.reset(tap)
+        _caller.reset(above)

@@ -32,7 +32,8 @@ _READERS: dict[str, Callable[[], ResponseReader]] = {
     "messages": AnthropicReader,
 }
 
-_tap = ContextVar["Tap | None"]("the tap of the model call under way", default=None)
+current_tap = ContextVar["Tap | None"]("the tap of the model call under way", default=None)
+"""While it is set, a model that calls another is passing on the one call."""
 offline = ContextVar[Callable[[str], NoReturn] | None]("what refuses a request", default=None)
 """A replay sets it. It is called with the host, in place of sending a request."""
 
@@ -67,11 +68,11 @@ class Tap:
     def listening(self) -> Iterator[None]:
         """A response to a request that is sent in the block is read to its end, even after it."""
         watch_clients()
-        token = _tap.set(self)
+        token = current_tap.set(self)
         try:
             yield
         finally:
-            _tap.reset(token)
+            current_tap.reset(token)
 
     def stream(self, items: Iterator[T]) -> Iterator[T]:
         """Listen while a generator runs, and not while its consumer does."""
@@ -173,6 +174,6 @@ def _check_online(request: Any) -> None:
 
 
 def _tapped(response: T) -> T:
-    if tap := _tap.get():
+    if tap := current_tap.get():
         tap._take(response)
     return response

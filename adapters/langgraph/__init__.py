@@ -11,9 +11,6 @@ from .importing import ImportedThreads, import_threads  # noqa: E402
 from .replay import LangGraphReplay  # noqa: E402
 from .saver import JournalSaver  # noqa: E402
 from .store import JournalStore  # noqa: E402
-from .thread_ids import tell_of_zero  # noqa: E402
-
-tell_of_zero()
 
 __all__ = [
     "ImportedThreads",

@@ -1,8 +1,10 @@
 """Recording each invocation of a graph as a run, through LangChain's callbacks."""
 
-from collections.abc import Callable, Coroutine
+from collections import Counter
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from hashlib import sha256
 from itertools import chain
 from typing import Any, Unpack
 from uuid import UUID
@@ -10,19 +12,22 @@ from uuid import UUID
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 from langchain_core.outputs import ChatGeneration, Generation, LLMResult
+from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 from langgraph.types import Command
 
-from eventstore.harness.failures import describe
 from eventstore.journal import AnyJournal
 from eventstore.runs.events import Failure
 from eventstore.values import clock
 
-from ..frameworks import asking, describing
+from ..frameworks import asking, describing, wire
 from ..frameworks.recorder import FrameworkRecorder, RecordedTwice, RecordingOptions
 from ..frameworks.recording import track
 from ..frameworks.tracking import (
+    PLACED,
+    WAITS_IN,
+    Caller,
     CallInDoubt,
     FrameworkCall,
     ModelTurn,
@@ -32,11 +37,16 @@ from ..frameworks.tracking import (
     ToolTurn,
     Tracker,
     Waiting,
+    caller_finders,
+    failure_of,
 )
 from . import internals, questions
 from .dispatch import IS_SYNC, Commits, Todo, callback
 from .internals import ChatCalls, NotCalled
+from .invocation import starting_chain
 from .messages import gist, reply_of, reported_of, request_of
+
+_ITS_OWN = ("langgraph_", "ls_", "lc_", "checkpoint_ns", "__")
 
 
 @dataclass
@@ -55,8 +65,14 @@ class _Step:
     """For a tool, the run of the models that it calls. That starts only with the first."""
     as_graph: "partial[Tracker] | None" = None
     """For a chain that a tool invokes, how to make it a run, should it prove to be a graph."""
+    wrapper: "_Step | None" = None
+    """For a chain in no graph's node, the outermost chain, which waits if a graph in it does."""
+    graph_name: str = ""
+    """That of the latest graph that such an outermost chain has invoked."""
     asking_tools: dict[str, str] = field(default_factory=dict)
     """By the id of each interrupt that a tool has raised, the id of its turn."""
+    direct_calls: Counter[str] = field(default_factory=Counter)
+    """How often each task has made each call that no model asked for."""
 
 
 class JournalCallbacks(GraphCallbackHandler):
@@ -69,17 +85,17 @@ class JournalCallbacks(GraphCallbackHandler):
         self._recorder = FrameworkRecorder(journal, "langgraph", options)
         self._steps: dict[UUID, _Step] = {}
         internals.install()
+        caller_finders.add(_calling_step)
 
     def command(self, run_id: str) -> Command[Any] | None:
         """The input that resumes a paused run with the answers given through `runs.answer`."""
-        return questions.command(
-            self._recorder.bridge.call(asking.answered(self._recorder, run_id))
-        )
+        answered = asking.answered(self._recorder, run_id, questions.interrupt_of)
+        return questions.command(self._recorder.bridge.call(answered))
 
     async def acommand(self, run_id: str) -> Command[Any] | None:
         """`command`, for async code."""
-        answered = await self._recorder.bridge.acall(asking.answered(self._recorder, run_id))
-        return questions.command(answered)
+        answered = asking.answered(self._recorder, run_id, questions.interrupt_of)
+        return questions.command(await self._recorder.bridge.acall(answered))
 
     @callback
     def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **about: Any) -> Todo:
@@ -90,6 +106,12 @@ class JournalCallbacks(GraphCallbackHandler):
             return self._refuse_second(run_id)
         if parent and parent.tool:
             step.as_graph = partial(parent.tracker.below, _of_chain(inputs, about), parent.tool)
+        elif parent and "langgraph_node" not in (about.get("metadata") or ()):
+            step.wrapper = parent.wrapper or parent
+            if starting_chain().is_graph:
+                step.wrapper.questions, step.wrapper.graph_name = None, about["name"]
+        if step.tracker.is_replay and starting_chain().has_lasting_state:
+            step.tracker.require_live(f"{about['name']} would write to a checkpointer of its own.")
         return self._todo(run_id, step.tracker.start()) if step.is_outermost else None
 
     @callback
@@ -97,7 +119,8 @@ class JournalCallbacks(GraphCallbackHandler):
         if step := event.run_id and self._steps.get(event.run_id):
             asked = list(questions.of_interrupts(event.interrupts, step.asking_tools))
             stop = [] if event.interrupts else [questions.at_breakpoint(event.checkpoint_id)]
-            step.questions = [*(step.questions or ()), *asked, *stop]
+            waiting = step.wrapper or step
+            waiting.questions = [*(waiting.questions or ()), *asked, *stop]
 
     @callback
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **about: Any) -> Todo:
@@ -151,10 +174,11 @@ class JournalCallbacks(GraphCallbackHandler):
         arguments = input_str if about.get("inputs") is None else about["inputs"]
         if not (step := self._enter(run_id, about, partial(_part, name, arguments, about))):
             return self._refuse_second(run_id)
+        call_id = vendor_id or _placed(step, name, arguments, about)
 
         async def begin() -> NotCalled | None:
             try:
-                turn = await step.tracker.begin_tool(vendor_id, name, arguments)
+                turn = await step.tracker.begin_tool(call_id, name, arguments)
             except CallInDoubt as doubt:
                 await _done(self._leave(run_id, error=doubt))
                 stop = GraphInterrupt([questions.in_doubt(doubt, run_id.hex)])
@@ -186,12 +210,8 @@ class JournalCallbacks(GraphCallbackHandler):
         if isinstance(error, GraphBubbleUp):
             step.asking_tools.update({one.id: step.tool.id for one in _interrupts(error)})
             return self._last(run_id, step.tracker.tool_waits(step.tool), error=error)
-        failure = Failure(
-            "error" if isinstance(error, Exception) else "interrupted", describe(error)
-        )
-        return self._last(
-            run_id, step.tracker.tool_ended(step.tool, error, None, failure), error=error
-        )
+        work = step.tracker.tool_ended(step.tool, error, None, failure_of(error))
+        return self._last(run_id, work, error=error)
 
     def _model_starts(
         self,
@@ -200,11 +220,12 @@ class JournalCallbacks(GraphCallbackHandler):
         calls: ChatCalls | None,
         about: dict[str, Any],
     ) -> Todo:
-        if not (
-            step := self._enter(
-                run_id, about, lambda: _part("model", gist({"messages": messages}), about)
-            )
-        ):
+        def alone() -> FrameworkCall:
+            return _part("model", gist({"messages": messages}), about)
+
+        if wire.current_tap.get():  # A model passes its call on, which is on record already.
+            return None
+        if not (step := self._enter(run_id, about, alone)):
             return self._refuse_second(run_id)
         params, facts = about.get("invocation_params") or {}, about.get("metadata") or {}
         request = request_of(messages, params, facts, can_cap=bool(calls and calls.limit))
@@ -249,7 +270,8 @@ class JournalCallbacks(GraphCallbackHandler):
         if self._recorder.claim(run_id, self) is not self:
             return None
         if parent := self._steps.get(about.get("parent_run_id")):  # type: ignore[arg-type]
-            step = _Step(parent.below or parent.tracker, asking_tools=parent.asking_tools)
+            step = _Step(parent.below or parent.tracker)
+            step.asking_tools, step.direct_calls = parent.asking_tools, parent.direct_calls
         else:
             step = _Step(track(self._recorder, invocation()), is_outermost=True)
         self._steps[run_id] = step
@@ -304,7 +326,8 @@ class JournalCallbacks(GraphCallbackHandler):
         elif isinstance(error, GraphBubbleUp):
             step.questions = list(questions.of_interrupts(_interrupts(error), step.asking_tools))
             error = None
-        output = gist(output) if step.questions is None else Waiting(step.questions)
+        labels = {WAITS_IN: step.graph_name} if step.graph_name else {}
+        output = gist(output) if step.questions is None else Waiting(step.questions, labels)
         return Commits(step.tracker, step.tracker.end(output, error))
 
 
@@ -313,29 +336,58 @@ async def _done(todo: Todo) -> None:
         await todo.coroutine
 
 
+def _calling_step() -> Caller | None:
+    """The recorded step whose code is running, by the config that LangChain keeps for that."""
+    manager: Any = (var_child_runnable_config.get() or {}).get("callbacks")
+    for handler in getattr(manager, "handlers", ()):
+        steps = handler._steps if isinstance(handler, JournalCallbacks) else {}
+        if step := steps.get(manager.parent_run_id):
+            return Caller(step.tracker, step.tool)
+    return None
+
+
 def _of_chain(input: Any, about: dict[str, Any]) -> FrameworkCall:
     facts, name = about.get("metadata") or {}, about.get("name") or "graph"
-    thread_id = _thread_of(about)
+    starting = starting_chain()
+    # The metadata lacks most of `configurable`, such as the thread of a chain, or the thread 0.
+    configurable = _scalars(starting.configurable)
+    thread_id = _thread_of({"metadata": configurable | facts})
     is_whole = thread_id is not None and "langgraph_node" not in facts
     if is_whole and isinstance(input, Command | None):
         resumption = Resumption(
-            partial(questions.answers_in, input), extra=questions.extra_of(input)
+            partial(questions.answers_in, input),
+            extra=questions.extra_of(input),
+            keeps_steps=True,
+            decisions=questions.unasked_in(input),
         )
         return FrameworkCall(name, None, thread_id, None, resumption, ends_waiting=True)
     original = {
         "input": input,
-        "metadata": {
-            k: v
-            for k, v in facts.items()
-            if isinstance(v, str | int) and not k.startswith(_ITS_OWN)
-        },
-        "at": clock.utcnow() if is_whole else None,
+        "metadata": _scalars(facts),
+        "configurable": configurable,
+        "at": clock.utcnow(),
+        "has_checkpointer": is_whole and starting.has_lasting_state,
         "is_sync": about[IS_SYNC],
     }
     return FrameworkCall(name, gist(input), thread_id, original, ends_waiting=is_whole)
 
 
-_ITS_OWN = ("langgraph_", "ls_", "lc_", "checkpoint_ns")
+def _scalars(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The application's own plain values, which LangGraph also stores with each checkpoint."""
+    return {
+        key: value
+        for key, value in config.items()
+        if isinstance(value, str | int | float | UUID) and not key.startswith(_ITS_OWN)
+    }
+
+
+def _placed(step: _Step, name: str, arguments: Any, about: dict[str, Any]) -> str:
+    """An id for a call that a node makes itself. A task is named the same after a crash."""
+    if not (task := (about.get("metadata") or {}).get("langgraph_checkpoint_ns")):
+        return ""
+    call = sha256(ascii([task, name, describing.text(arguments)]).encode()).hexdigest()[:16]
+    step.direct_calls[call] += 1
+    return f"{PLACED}{call}-{step.direct_calls[call]}"
 
 
 def _part(name: str, input: Any, about: dict[str, Any]) -> FrameworkCall:

@@ -1,12 +1,14 @@
-"""When a graph's invocation begins and ends, of which LangGraph does not tell its checkpointer.
+"""What LangGraph does not tell a checkpointer or a callback of an invocation, read off the stack.
 
-This, `durability` and `thread_ids` are all that the checkpointer uses of LangGraph's internals.
+This and `durability` are all that the checkpointer uses of LangGraph's internals.
 """
 
 import inspect
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 _BEGINNINGS = ("SyncPregelLoop.__enter__", "AsyncPregelLoop.__aenter__")
+_DISPATCHERS = ("eventstore.", "langchain_core.callbacks.")
 
 
 class Invocation(NamedTuple):
@@ -29,3 +31,22 @@ def beginning() -> Invocation | None:
     loop = frame and frame.f_locals["self"]
     ending = getattr(loop, "stack", None)
     return Invocation(loop, ending) if ending else None
+
+
+class StartingChain(NamedTuple):
+    configurable: Mapping[str, Any]
+    is_graph: bool
+    has_lasting_state: bool
+    """It is a graph with a checkpointer, and that is not a replay's."""
+
+
+def starting_chain() -> StartingChain:
+    """The graph or other chain whose start a callback is being told of."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals["__name__"].startswith(_DISPATCHERS):
+        frame = frame.f_back
+    names = frame.f_locals if frame else {}
+    is_graph = bool(frame and frame.f_code.co_qualname in ("Pregel.stream", "Pregel.astream"))
+    config, saver = names.get("config"), is_graph and names["checkpointer"]
+    configurable = config.get("configurable", {}) if isinstance(config, dict) else {}
+    return StartingChain(configurable, is_graph, bool(saver) and not hasattr(saver, "is_scratch"))

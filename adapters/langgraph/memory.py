@@ -104,8 +104,9 @@ class Memories:
         return revisions
 
     def _revision(self, record: Record, event: MemoryPut | MemoryDeleted) -> Revision:
-        value = self._value(_only(event.items)) if isinstance(event, MemoryPut) else None
-        return Revision(value, record.time, record.actor, event.thread_id)
+        if isinstance(event, MemoryDeleted):
+            return Revision(None, record.time, record.actor, event.thread_id)
+        return Revision(self._value(_only(event.items)), event.at, record.actor, event.thread_id)
 
     async def _get(self, op: GetOp) -> Item | None:
         head = await self._head(op.namespace, op.key)

@@ -10,13 +10,19 @@ from typing import Any
 
 from langgraph.types import Command, Interrupt
 
-from eventstore.runs.pending import Answer, Approve, Deny, Result
+from eventstore.runs.pending import Answer, Approve, Decision, Deny, Result, decision_of
 from eventstore.values.messages import ToolCall, as_text
 
 from ..frameworks import describing
 from ..frameworks.tracking import Asked, CallInDoubt, Question
 
 _INTERRUPT_ID = re.compile("[0-9a-f]{32}")
+_DECISIONS: dict[str, Decision] = {
+    "approve": "approve",
+    "edit": "edit",
+    "reject": "deny",
+    "respond": "result",
+}
 
 
 def in_doubt(error: CallInDoubt, id: str) -> Interrupt:
@@ -32,11 +38,12 @@ def of_interrupts(interrupts: Sequence[Interrupt], inside: dict[str, str]) -> It
         match one.value:
             case {"in_doubt": str(), "run_id": str()}:
                 pass
-            case {"action_requests": [*actions], "review_configs": list()}:
+            case {"action_requests": [*actions], "review_configs": [*configs]}:
+                by_name = {config.get("action_name"): config for config in configs}
                 for place, action in enumerate(actions):
-                    yield _approval(f"{one.id}.{place}", action)
+                    yield _approval(f"{one.id}.{place}", action, by_name.get(action["name"], {}))
             case {"type": "tool_approval", "name": str(), "args": dict()}:
-                yield _approval(f"{one.id}.call", one.value)
+                yield _approval(f"{one.id}.call", one.value, one.value)
             case value:
                 reason = "The graph asks a question."
                 yield Question(one.id, "interrupt", None, value, reason, inside.get(one.id))
@@ -44,6 +51,19 @@ def of_interrupts(interrupts: Sequence[Interrupt], inside: dict[str, str]) -> It
 
 def at_breakpoint(checkpoint_id: str) -> Question:
     return Question(checkpoint_id, "steering", reason="The graph has stopped at a breakpoint.")
+
+
+def interrupt_of(key: str) -> str:
+    """The id of the interrupt that asks a question. It takes all of its answers at once."""
+    return key.partition(".")[0]
+
+
+def unasked_in(input: Command[Any] | None) -> list[tuple[Question, Answer]]:
+    """What an input answers, if the interrupt is in no recorded run."""
+    if not input or input.resume is None:
+        return []
+    reason = "The graph asked a question before its thread was recorded."
+    return [(Question("", "interrupt", reason=reason), _of_value(input.resume))]
 
 
 def answers_in(input: Command[Any] | None, awaited: Sequence[Asked]) -> dict[str, Answer]:
@@ -54,12 +74,13 @@ def answers_in(input: Command[Any] | None, awaited: Sequence[Asked]) -> dict[str
     }
     asked = [one for one in awaited if one.key and one.key not in answers]
     if not (isinstance(resume, dict) and all(_INTERRUPT_ID.fullmatch(str(key)) for key in resume)):
-        ids = {one.key.partition(".")[0] for one in asked}
+        ids = {interrupt_of(one.key) for one in asked}
         resume = {ids.pop(): resume} if len(ids) == 1 and resume is not None else {}
-    for one in asked:
-        id, _, place = one.key.partition(".")
-        if id in resume and (answer := _answer(resume[id], place, one)):
-            answers[one.key] = answer
+    for id, value in resume.items():
+        batch = [one for one in asked if interrupt_of(one.key) == id]
+        given = [_answer(value, one, len(batch)) for one in batch]
+        if all(given):  # The middleware refuses them all if it refuses one.
+            answers |= {one.key: answer for one, answer in zip(batch, given, strict=True) if answer}
     return answers
 
 
@@ -83,27 +104,36 @@ def extra_of(input: Command[Any] | None) -> dict[str, Any] | None:
     )
 
 
-def _approval(key: str, action: dict[str, Any]) -> Question:
+def _approval(key: str, action: dict[str, Any], config: dict[str, Any]) -> Question:
     call = ToolCall(
         action["name"], describing.text(action["args"]), action.get("tool_call_id") or ""
     )
     # The middleware's own description only repeats the arguments, where no policy would mask them.
     description = action.get("description") or ""
     payload = None if description.endswith(f"Args: {action['args']}") else description
-    return Question(key, "approval", call, payload or None, f"{call.name} needs approval.")
+    allowed = config.get("allowed_decisions") or _DECISIONS
+    refuses = tuple(ours for theirs, ours in _DECISIONS.items() if theirs not in allowed)
+    reason = f"{call.name} needs approval."
+    return Question(key, "approval", call, payload or None, reason, refuses=refuses)
 
 
-def _answer(value: Any, place: str, asked: Asked) -> Answer | None:
-    """It is None for a decision that the middleware will refuse."""
-    if not place:
-        return Result(value) if not isinstance(value, bool) else Approve() if value else Deny()
+def _of_value(value: Any) -> Answer:
+    return Result(value) if not isinstance(value, bool) else Approve() if value else Deny()
+
+
+def _answer(value: Any, asked: Asked, count: int) -> Answer | None:
+    """To one of an interrupt's `count` questions. It is None if the middleware will refuse it."""
+    if not (place := asked.key.partition(".")[2]):
+        return _of_value(value)
     if place.isdecimal():
         decisions = value.get("decisions") if isinstance(value, dict) else None
-        value = (
-            decisions[int(place)]
-            if isinstance(decisions, list) and int(place) < len(decisions)
-            else None
-        )
+        is_whole = isinstance(decisions, list) and len(decisions) == count
+        value = decisions[int(place)] if decisions and is_whole else None
+    answer = _of_decision(value, asked)
+    return answer if answer and decision_of(answer) not in asked.pending.refuses else None
+
+
+def _of_decision(value: Any, asked: Asked) -> Answer | None:
     match value:
         case {"type": "approve"}:
             return Approve()

@@ -19,7 +19,7 @@ from eventstore.errors import Error
 from eventstore.journal import AnyJournal, core_of
 
 from ..frameworks.bridge import Bridge
-from ..frameworks.subjects import Subject, SubjectRule
+from ..frameworks.subjects import Subject, SubjectRule, of_calling_run
 from . import durability, invocation
 from .buffering import BufferingShelves
 from .checkpoints import Checkpointer, thread_of
@@ -117,7 +117,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        work = self._saver.put(config, checkpoint, metadata, new_versions, self._subject.of(config))
+        work = self._saver.put(config, checkpoint, metadata, new_versions, self._subjects(config))
         return self._bridge.call(work, thread_of(config))
 
     async def aput(
@@ -127,7 +127,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        work = self._saver.put(config, checkpoint, metadata, new_versions, self._subject.of(config))
+        work = self._saver.put(config, checkpoint, metadata, new_versions, self._subjects(config))
         return await self._bridge.acall(work, thread_of(config))
 
     def put_writes(
@@ -137,7 +137,7 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        work = self._saver.put_writes(config, writes, task_id, task_path, self._subject.of(config))
+        work = self._saver.put_writes(config, writes, task_id, task_path, self._subjects(config))
         self._bridge.call(work, thread_of(config))
 
     async def aput_writes(
@@ -147,8 +147,11 @@ class JournalSaver(BaseCheckpointSaver[Any]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        work = self._saver.put_writes(config, writes, task_id, task_path, self._subject.of(config))
+        work = self._saver.put_writes(config, writes, task_id, task_path, self._subjects(config))
         await self._bridge.acall(work, thread_of(config))
+
+    def _subjects(self, config: RunnableConfig) -> Sequence[str]:
+        return [*self._subject.of(config), *of_calling_run()]
 
     def get_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]

@@ -30,7 +30,7 @@ _ROWS_AT_ONCE = 16
 _LANGGRAPHS_FORMATS = ("msgpack", "null", "bytes", "bytearray", "json", "pickle")
 
 
-class Opaque(msgspec.Struct, frozen=True):
+class Unopened(msgspec.Struct, frozen=True):
     """A value that only the graph's own serializer can open: it is pickled, encrypted or old."""
 
     format: str
@@ -41,7 +41,7 @@ class ShallowSerializer:
     """LangGraph's formats, opened only as far as lists, dicts and scalars."""
 
     def dumps_typed(self, obj: Any) -> Packed:
-        if isinstance(obj, Opaque):
+        if isinstance(obj, Unopened):
             return obj.format, obj.data
         if obj is None:
             return "null", b""
@@ -59,7 +59,7 @@ class ShallowSerializer:
             return ormsgpack.unpackb(
                 body, ext_hook=ormsgpack.Ext, option=ormsgpack.OPT_NON_STR_KEYS
             )
-        return None if format == "null" else body if format == "bytes" else Opaque(format, body)
+        return None if format == "null" else body if format == "bytes" else Unopened(format, body)
 
 
 _load = ShallowSerializer().loads_typed
@@ -68,7 +68,7 @@ _load = ShallowSerializer().loads_typed
 class SourceCheckpoint(NamedTuple):
     key: Key
     parent_id: str | None
-    body: dict[str, Any] | Opaque
+    body: dict[str, Any] | Unopened
     """If it is opaque, the values are inside it."""
     metadata: dict[str, Any]
     values: dict[str, Any]
@@ -208,7 +208,7 @@ class _SqliteTables:
         )
         for row in self.rows(query, [thread_id]):
             body, metadata = _load((row["type"], row["checkpoint"])), row["metadata"] or "{}"
-            values = {} if isinstance(body, Opaque) else body.pop("channel_values")
+            values = {} if isinstance(body, Unopened) else body.pop("channel_values")
             parent_id = row["parent_checkpoint_id"]
             yield SourceCheckpoint(_key(row), parent_id, body, json.loads(metadata), values)
 
@@ -259,7 +259,7 @@ class _PostgresTables:
             for channel, format, data in sorted(row["blobs"]):
                 values[channel.decode()] = _load((format.decode(), data))
             if sends := [_load((format.decode(), data)) for format, data in row["sends"]]:
-                if any(isinstance(one, Opaque) for one in sends):
+                if any(isinstance(one, Unopened) for one in sends):
                     raise InvalidValue(
                         "It has sends from before LangGraph 0.5 that are not msgpack."
                     )

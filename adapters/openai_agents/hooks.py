@@ -1,6 +1,7 @@
 """The run hooks of a tracked run of the Agents SDK, for what only hooks are told."""
 
 from typing import Any
+from uuid import uuid4
 
 from agents import Agent, ComputerTool, Handoff, ModelResponse, RunContextWrapper, RunHooks, Tool
 from agents.run_context import AgentHookContext
@@ -49,6 +50,8 @@ class JournalHooks(RunHooks[Any]):
     async def on_llm_end(
         self, context: Context, agent: Agent[Any], response: ModelResponse
     ) -> None:
+        # A state finds its run by this, for some vendors number their calls alike in every run.
+        response.request_id = response.request_id or f"eventstore-{uuid4().hex}"
         self._asked = reply_of(response.output).tool_calls
         await self._own.on_llm_end(context, agent, response)
 

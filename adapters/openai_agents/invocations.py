@@ -25,10 +25,12 @@ from ..frameworks.tracking import (
     caller,
     calling_from,
 )
-from . import items, models, tools
+from . import items, tools
 from .hooks import JournalHooks
 
 Input = str | list[TResponseInputItem] | RunState[Any]
+
+FRAMEWORK = "openai-agents"
 
 _REPEATED = ("conversation_id", "previous_response_id", "auto_previous_response_id", "max_turns")
 """The options that a replay is given again."""
@@ -40,22 +42,38 @@ def invocation_of(agent: Agent[Any], input: Input, options: dict[str, Any]) -> F
     thread_id = getattr(options.get("session"), "session_id", None)
     thread_id = thread_id or options.get("conversation_id") or group_id
     if isinstance(input, RunState):
+        asked, given = input.get_interruptions(), _answers_in(input, ())
         resumption = Resumption(
-            partial(_answers_in, input), labels=items.labels_of(input._model_responses)
+            partial(_answers_in, input),
+            labels=items.labels_of(input._model_responses),
+            extra=[one.call_id for one in asked if _is_for_always(input, one)] or None,
+            decisions=[
+                (items.question_of(one), given[one.call_id])
+                for one in asked
+                if one.call_id in given
+            ],
         )
-        return FrameworkCall(agent.name, None, thread_id, resumption=resumption)
+        return FrameworkCall(agent.name, None, thread_id, None, resumption, framework=FRAMEWORK)
     original = {"input": input} | {name: options[name] for name in _REPEATED if name in options}
-    return FrameworkCall(agent.name, items.prompt_of(input), thread_id, original)
+    return FrameworkCall(
+        agent.name, items.prompt_of(input), thread_id, original, framework=FRAMEWORK
+    )
 
 
-def answer(state: RunState[Any], answered: Sequence[Asked]) -> RunState[Any]:
-    """The SDK knows only yes and no. An edit or a given result is applied at the call."""
+def answer(
+    state: RunState[Any], answered: Sequence[Asked], always: Sequence[str] | None = None
+) -> RunState[Any]:
+    """The SDK knows only yes and no. An edit or a given result is applied at the call.
+
+    `always` has the calls whose answers hold for the later calls of their tools too.
+    """
     answers = {one.key: one.answer for one in answered}
     for item in state.get_interruptions():
+        is_for_always = item.call_id in (always or ())
         if isinstance(given := answers.get(item.call_id or ""), Deny):
-            state.reject(item, rejection_message=given.why or None)
+            state.reject(item, is_for_always, rejection_message=given.why or None)
         elif given:
-            state.approve(item)
+            state.approve(item, is_for_always)
     return state
 
 
@@ -73,12 +91,11 @@ class TrackedRun:
 
     @contextmanager
     def calling(self) -> Iterator[None]:
-        calls, tracker = tools.current.set(self._calls), models.tracker_of_models.set(self.tracker)
+        calls = tools.current.set(self._calls)
         try:
             with calling_from(self.tracker):
                 yield
         finally:
-            models.tracker_of_models.reset(tracker)
             tools.current.reset(calls)
 
     async def run(self, call: Callable[[], Awaitable[RunResult]]) -> RunResult:
@@ -151,8 +168,10 @@ class _TrackingRunner(AgentRunner):
 
 def _below(agent: Agent[Any], input: Input, options: dict[str, Any]) -> TrackedRun | None:
     """For a run that a tracked one is making, unless a `JournalRunner` has it already."""
-    above = caller.get()
-    if not above or isinstance(options.get("hooks"), JournalHooks):
+    if isinstance(options.get("hooks"), JournalHooks):
+        return None
+    if not (above := caller()):
+        tools.current.set(None)  # This task may have outlived the run that began it.
         return None
     return TrackedRun(
         above.tracker.below(invocation_of(agent, input, options), above.turn), options
@@ -160,7 +179,7 @@ def _below(agent: Agent[Any], input: Input, options: dict[str, Any]) -> TrackedR
 
 
 def _tell_tool(ended: Awaitable[bool]) -> None:
-    above, calls = caller.get(), tools.current.get()
+    above, calls = caller(), tools.current.get()
     if above and above.turn and calls:
         calls.below.setdefault(above.turn, []).append(ended)
 
@@ -188,6 +207,14 @@ def _answers_in(state: RunState[Any], awaited: Sequence[Asked]) -> dict[str, Ans
         elif is_approved is not None:
             answers[id] = Deny(why or "")
     return answers
+
+
+def _is_for_always(state: RunState[Any], item: ToolApprovalItem) -> bool:
+    records = state._context._approvals.values() if state._context else ()
+    return any(
+        one.default_decision is not None and item.call_id in (*one.approved, *one.rejected)
+        for one in records
+    )
 
 
 def _decision(state: RunState[Any], item: ToolApprovalItem) -> tuple[bool | None, str | None]:

@@ -87,11 +87,10 @@ def question_of(item: ToolApprovalItem) -> Question:
 
 def labels_of(responses: list[ModelResponse]) -> dict[str, str]:
     """A state has no id of its run. What it has from pause to pause is the run's first reply."""
-    ids = (
-        [[_fields(one).get(key) for key in ("id", "call_id")] for one in responses[0].output]
-        if responses
-        else []
-    )
+    ids = [
+        [first.request_id, *(_fields(one).get("call_id") for one in first.output)]
+        for first in responses[:1]
+    ]
     return {"first_reply": sha256(json.dumps(ids).encode()).hexdigest()[:32]}
 
 

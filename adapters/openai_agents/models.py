@@ -2,19 +2,17 @@
 
 import dataclasses
 import inspect
-from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, contextmanager
-from contextvars import ContextVar
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
 from typing import Any
 
 from agents import Model, ModelBehaviorError, ModelResponse, Usage
 from openai.types.responses import Response, ResponseCompletedEvent
 
-from ..frameworks import patching
+from ..frameworks import patching, wire
 from ..frameworks.tracking import ModelTurn, OutgoingRequest, Tracker
+from . import tools
 from .items import reply_of, reported_of, request_of
-
-tracker_of_models = ContextVar[Tracker | None]("the run that calls a model", default=None)
 
 _POSITIONAL = (
     "system_instructions",
@@ -35,17 +33,34 @@ def install() -> None:
             patching.wrap(kind, "stream_response", _stream_response)
 
 
-async def _get_response(original: Any, model: Model, *arguments: Any, **given: Any) -> Any:
-    if not (tracker := tracker_of_models.get()):
-        return await original(model, *arguments, **given)
-    request, turn = await _begin(
-        tracker, model, given := dict(zip(_POSITIONAL, arguments, strict=False)) | given
-    )
+def _tracker() -> Tracker | None:
+    calls = tools.current.get()
+    return calls.tracker if calls and not wire.current_tap.get() else None
+
+
+def _bound(
+    original: Any, model: Model, arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> tuple[dict[str, Any], Callable[[], Any]]:
+    """The arguments by name, and their call. A model may have other names for those by position."""
+    given = dict(zip(_POSITIONAL, arguments, strict=False)) | keywords
+
+    def call() -> Any:
+        by_position = [given[name] for name in _POSITIONAL[: len(arguments)]]
+        return original(model, *by_position, **{name: given[name] for name in keywords})
+
+    return given, call
+
+
+async def _get_response(original: Any, model: Model, *arguments: Any, **keywords: Any) -> Any:
+    if not (tracker := _tracker()):
+        return await original(model, *arguments, **keywords)
+    given, call = _bound(original, model, arguments, keywords)
+    request, turn = await _begin(tracker, model, given)
     if turn.given:
         return ModelResponse(turn.given.get()["output"], Usage(), turn.given.get()["id"])
     try:
-        with turn.tap.listening(), _untracked():
-            response: ModelResponse = await original(model, **given)
+        with turn.tap.listening():
+            response: ModelResponse = await call()
     except BaseException as error:
         await tracker.whole(tracker.model_failed(turn, error))
         raise
@@ -53,16 +68,14 @@ async def _get_response(original: Any, model: Model, *arguments: Any, **given: A
     return response
 
 
-def _stream_response(original: Any, model: Model, *arguments: Any, **given: Any) -> Any:
-    if not (tracker := tracker_of_models.get()):
-        return original(model, *arguments, **given)
-    return _events(
-        tracker, original, model, dict(zip(_POSITIONAL, arguments, strict=False)) | given
-    )
+def _stream_response(original: Any, model: Model, *arguments: Any, **keywords: Any) -> Any:
+    if not (tracker := _tracker()):
+        return original(model, *arguments, **keywords)
+    return _events(tracker, model, *_bound(original, model, arguments, keywords))
 
 
 async def _events(
-    tracker: Tracker, original: Any, model: Model, given: dict[str, Any]
+    tracker: Tracker, model: Model, given: dict[str, Any], call: Callable[[], Any]
 ) -> AsyncIterator[Any]:
     request, turn = await _begin(tracker, model, given)
     if turn.given:
@@ -76,7 +89,9 @@ async def _events(
         return
     done: list[Any] = []
     try:
-        async with aclosing(turn.tap.astream(_each_untracked(original, model, given))) as events:
+        with turn.tap.listening():
+            stream = call()
+        async with aclosing(turn.tap.astream(stream)) as events:
             async for event in events:
                 if isinstance(piece := getattr(event, "delta", None), str):
                     turn.streams(piece)
@@ -93,28 +108,6 @@ async def _events(
     except BaseException as error:
         await tracker.whole(tracker.model_failed(turn, error))
         raise
-
-
-async def _each_untracked(original: Any, model: Model, given: dict[str, Any]) -> AsyncIterator[Any]:
-    with _untracked():
-        events = original(model, **given)
-    async with aclosing(events):
-        while True:
-            with _untracked():
-                event = await anext(events, None)
-            if event is None:
-                return
-            yield event
-
-
-@contextmanager
-def _untracked() -> Iterator[None]:
-    """A model may pass its call on to another, and that is still the one call."""
-    token = tracker_of_models.set(None)
-    try:
-        yield
-    finally:
-        tracker_of_models.reset(token)
 
 
 async def _begin(

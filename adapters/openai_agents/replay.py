@@ -63,4 +63,4 @@ class AgentsReplay(FrameworkReplay):
                     result = await runner.run(self._agent, input, **options)
                 if not (answers := playback.answers()):
                     return
-                input = answer(result.to_state(), answers[0])
+                input = answer(result.to_state(), *answers)

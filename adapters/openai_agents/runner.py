@@ -15,7 +15,7 @@ from eventstore.journal import AnyJournal
 from ..frameworks import asking
 from ..frameworks.recorder import FrameworkRecorder, RecordingOptions
 from ..frameworks.recording import track
-from .invocations import Input, TrackedRun, answer, invocation_of
+from .invocations import FRAMEWORK, Input, TrackedRun, answer, invocation_of
 
 _threads = threading.local()
 
@@ -24,7 +24,7 @@ class JournalRunner:
     """In place of the SDK's `Runner`, whose keywords it takes. Your own hooks are still called."""
 
     def __init__(self, journal: AnyJournal, **options: Unpack[RecordingOptions]) -> None:
-        self._recorder = FrameworkRecorder(journal, "openai-agents", options)
+        self._recorder = FrameworkRecorder(journal, FRAMEWORK, options)
 
     async def run(self, starting_agent: Agent[Any], input: Input, **options: Any) -> RunResult:
         """As the SDK's `Runner.run`, recorded and held to the budgets."""

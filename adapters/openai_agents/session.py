@@ -13,6 +13,7 @@ from eventstore.values.codec import to_plain
 
 from ..frameworks.bridge import Bridge
 from ..frameworks.shelf_store import Change, Shelves
+from ..frameworks.subjects import of_calling_run
 
 
 class JournalSession:
@@ -47,7 +48,8 @@ class JournalSession:
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Append items to the session, in one commit."""
-        change = Change(items=to_plain(items), subjects=self._subjects if items else ())
+        subjects = [*self._subjects, *of_calling_run()]
+        change = Change(items=to_plain(items), subjects=subjects if items else ())
         await self._bridge.whole(self._shelves.add(self.session_id, lambda _: change))
 
     async def pop_item(self) -> TResponseInputItem | None:

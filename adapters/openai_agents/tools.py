@@ -33,11 +33,18 @@ from agents.tool import (
 from agents.tool_context import ToolContext
 
 from eventstore.errors import Error, UsageError
-from eventstore.harness.failures import describe, is_failure
+from eventstore.harness.failures import describe
 from eventstore.runs.events import Failure
 
 from ..frameworks import describing, patching
-from ..frameworks.tracking import CallInDoubt, Substitute, ToolTurn, Tracker, calling_from
+from ..frameworks.tracking import (
+    CallInDoubt,
+    Substitute,
+    ToolTurn,
+    Tracker,
+    calling_from,
+    failure_of,
+)
 
 
 @dataclass
@@ -173,14 +180,9 @@ async def _invoke_function(original: Any, **given: Any) -> Any:
 
 
 def _failure(error: BaseException) -> Failure:
-    kind = (
-        "timeout"
-        if isinstance(error, ToolTimeoutError)
-        else "error"
-        if is_failure(error)
-        else "interrupted"
-    )
-    return Failure(kind, describe(unwrapped(error)))
+    if isinstance(error, ToolTimeoutError):
+        return Failure("timeout", describe(error))
+    return failure_of(unwrapped(error))
 
 
 @dataclass

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Self, Unpack
 
 from pydantic_ai import (
+    Agent,
     AgentRunResult,
     DeferredToolRequests,
     DeferredToolResults,
@@ -17,10 +18,11 @@ from pydantic_ai import (
 from pydantic_ai.capabilities import (
     AbstractCapability,
     CapabilityOrdering,
+    WrapOutputProcessHandler,
     WrapRunHandler,
     WrapToolExecuteHandler,
 )
-from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ModelRetry, ToolFailed
+from pydantic_ai.exceptions import ModelRetry, ToolFailed
 from pydantic_ai.messages import (
     ModelMessage,
     ModelMessagesTypeAdapter,
@@ -29,28 +31,31 @@ from pydantic_ai.messages import (
     ToolReturn,
 )
 from pydantic_ai.models import Model
+from pydantic_ai.output import OutputContext
 
-from eventstore.harness.failures import describe, is_failure
 from eventstore.journal import AnyJournal
-from eventstore.runs.events import Failure
 from eventstore.runs.pending import Answer, Approve, Deny, Result
 
-from ..frameworks import asking
+from ..frameworks import asking, describing, patching
 from ..frameworks.recorder import FrameworkRecorder, RecordedTwice, RecordingOptions
 from ..frameworks.recording import track
 from ..frameworks.tracking import (
     Asked,
-    CallInDoubt,
+    Caller,
     FrameworkCall,
     Resumption,
     Tracker,
     Waiting,
+    caller,
     calling_from,
 )
+from . import tool_calls
 from .messages import arguments_of
 from .requests import approval_of, tracked
+from .tool_calls import TrackedCall
 
 Context = RunContext[Any]
+RawArguments = str | dict[str, Any]
 
 
 class JournalCapability(AbstractCapability[Any]):
@@ -62,10 +67,13 @@ class JournalCapability(AbstractCapability[Any]):
     _tracker: Tracker | None = None
     """A run's own copy has one, unless another capability has the run in a replay."""
     _results: DeferredToolResults | None = None
+    _arguments: dict[str, tuple[RawArguments | None, Any]]
+    """By call, as written and as validated. Filling in a default is no edit by middleware."""
 
     def __init__(self, journal: AnyJournal, **options: Unpack[RecordingOptions]) -> None:
         super().__init__()
         self._recorder = FrameworkRecorder(journal, "pydantic-ai", options)
+        patching.wrap(Agent, "iter", _iter)
 
     async def results(self, run_id: str) -> DeferredToolResults:
         """What resumes a paused run with the answers given through `runs.answer`."""
@@ -85,7 +93,8 @@ class JournalCapability(AbstractCapability[Any]):
         return CapabilityOrdering(position="innermost")  # To see each call as it is really made.
 
     async def for_run(self, ctx: Context) -> Self:
-        return copy.copy(self)
+        (own := copy.copy(self))._arguments = {}
+        return own
 
     async def wrap_run(self, ctx: Context, *, handler: WrapRunHandler) -> AgentRunResult[Any]:
         if (first := self._recorder.claim(ctx.run_id, self)) is not self:
@@ -94,15 +103,19 @@ class JournalCapability(AbstractCapability[Any]):
                 return await handler()
             await first._tracker.whole(first._tracker.start())
             raise RecordedTwice
-        tracker = self._tracker = track(self._recorder, self._invocation(ctx))
+        try:
+            return await self._run(track(self._recorder, self._invocation(ctx)), handler)
+        finally:
+            self._recorder.let_go(ctx.run_id)
+
+    async def _run(self, tracker: Tracker, handler: WrapRunHandler) -> AgentRunResult[Any]:
+        self._tracker = tracker
         try:
             with calling_from(tracker):
                 result = await handler()
         except BaseException as error:
             await tracker.whole(tracker.end(error=error))
             raise
-        finally:
-            self._recorder.let_go(ctx.run_id)
         await tracker.whole(tracker.end(_output(result.output)))
         return result
 
@@ -119,6 +132,19 @@ class JournalCapability(AbstractCapability[Any]):
     def get_wrapper_model(self, model: Model) -> Model | None:
         return tracked(model, self._tracker) if self._tracker else None
 
+    async def before_tool_validate(
+        self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: RawArguments
+    ) -> RawArguments:
+        self._arguments[call.tool_call_id] = args, None
+        return args
+
+    async def after_tool_validate(
+        self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: dict[str, Any]
+    ) -> dict[str, Any]:
+        written, _ = self._arguments.get(call.tool_call_id, (call.args, None))
+        self._arguments[call.tool_call_id] = written, describing.plain(args)
+        return args
+
     async def wrap_tool_execute(
         self,
         ctx: Context,
@@ -132,30 +158,49 @@ class JournalCapability(AbstractCapability[Any]):
             return await handler(args)
         if ctx.tool_call_approved:  # By a handler, unless it is on record already.
             await tracker.whole(tracker.decided(approval_of(call), Approve()))
-        turn = await tracker.acall(
-            tracker.begin_tool(call.tool_call_id, call.tool_name, arguments_of(call))
-        )
-        if turn.given:
-            return ToolDenied(turn.given.value) if turn.given.is_denial else turn.given.get()
-        try:
-            with calling_from(tracker, turn):
-                result = await handler(args)
-        except (ApprovalRequired, CallDeferred, CallInDoubt):
-            await tracker.whole(tracker.tool_waits(turn))
-            raise
-        except BaseException as error:
-            failure = Failure("error" if is_failure(error) else "interrupted", describe(error))
-            await tracker.whole(tracker.tool_ended(turn, error, None, failure))
-            raise
-        shown = result.return_value if isinstance(result, ToolReturn) else result
-        await tracker.whole(tracker.tool_ended(turn, result, shown))
-        return result
+        return await TrackedCall(tracker).around(handler(args))
+
+    async def before_tool_execute(
+        self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: dict[str, Any]
+    ) -> dict[str, Any]:
+        if self._tracker:
+            written, validated = self._arguments.get(call.tool_call_id, (call.args, None))
+            final = describing.plain(args)
+            arguments = (written or {}) if validated in (None, final) else final
+            await tool_calls.current.get().begin(call.tool_call_id, call.tool_name, arguments)
+        return args
+
+    async def wrap_output_process(
+        self,
+        ctx: Context,
+        *,
+        output_context: OutputContext,
+        output: Any,
+        handler: WrapOutputProcessHandler,
+    ) -> Any:
+        if not (self._tracker and _calls_function(ctx, output_context)):
+            return await handler(output)
+        return await TrackedCall(self._tracker).around(handler(output))
+
+    async def before_output_process(
+        self, ctx: Context, *, output_context: OutputContext, output: Any
+    ) -> Any:
+        """An output function may have effects, so it is recorded as a tool is."""
+        if self._tracker and _calls_function(ctx, output_context):
+            begin = tool_calls.current.get().begin
+            if call := output_context.tool_call:
+                await begin(call.tool_call_id, call.tool_name, arguments_of(call))
+            else:
+                await begin("", output_context.function_name or "output", {"output": output})
+        return output
 
     def _invocation(self, ctx: Context) -> FrameworkCall:
         name, ids = (ctx.agent and ctx.agent.name) or "agent", _open_calls(ctx.messages)
         resumption = Resumption(self._answers, ids, extra=ctx.prompt) if ids else None
-        original = None if ids else {"prompt": ctx.prompt}
-        return FrameworkCall(name, ctx.prompt, ctx.conversation_id, original, resumption)
+        original = None if ids else {"prompt": ctx.prompt, "usage_limits": ctx.usage_limits}
+        return FrameworkCall(
+            name, ctx.prompt, ctx.conversation_id, original, resumption, framework="pydantic-ai"
+        )
 
     def _answers(self, awaited: Sequence[Asked]) -> dict[str, Answer]:
         results, known = (
@@ -174,6 +219,34 @@ class JournalCapability(AbstractCapability[Any]):
                     else Approve(arguments=edit)
                 )
         return answers
+
+
+class _Delegated(JournalCapability):
+    """For an agent that has no capability of ours, and is run by the code of a recorded run."""
+
+    def __init__(self, above: Caller) -> None:
+        AbstractCapability.__init__(self)
+        self._above = above
+
+    async def wrap_run(self, ctx: Context, *, handler: WrapRunHandler) -> AgentRunResult[Any]:
+        tracker, turn = self._above
+        return await self._run(tracker.below(self._invocation(ctx), turn), handler)
+
+
+def _iter(original: Any, agent: Agent[Any, Any], *arguments: Any, **options: Any) -> Any:
+    """Every way to run an agent goes through its `iter`."""
+    if above := caller():
+        given, found = list(options.get("capabilities") or ()), list[object]()
+        for one in [agent.root_capability, *given]:
+            if isinstance(one, AbstractCapability):
+                one.apply(found.append)
+        if not any(isinstance(one, JournalCapability) for one in found):
+            options["capabilities"] = [*given, _Delegated(above)]
+    return original(agent, *arguments, **options)
+
+
+def _calls_function(ctx: Context, output: OutputContext) -> bool:
+    return output.has_function and not ctx.partial_output
 
 
 def results_of(answered: Sequence[Asked]) -> DeferredToolResults:

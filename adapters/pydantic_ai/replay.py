@@ -38,6 +38,7 @@ class PydanticAIReplay(FrameworkReplay):
             JournalCapability(Journal(log.core, owns_store=False)),
         ]
         options |= {"conversation_id": log.stored.thread_id, "infer_name": False}
+        options.setdefault("usage_limits", playback.input["usage_limits"])
         prompt, results = playback.input["prompt"], None
         history = ModelMessagesTypeAdapter.validate_json(json.dumps(playback.history or []))
         while True:

@@ -27,7 +27,7 @@ from eventstore.shelves import ShelfListed
 
 from ..frameworks.bridge import Bridge
 from ..frameworks.shelf_store import Change, Shelves
-from ..frameworks.subjects import Subject, SubjectRule
+from ..frameworks.subjects import Subject, SubjectRule, of_calling_run
 
 T = TypeVar("T")
 Item = dict[str, Any]
@@ -121,7 +121,7 @@ class JournalConversationStore(ConversationStore):
             for entry, message in zip(new_entries, messages, strict=True)
         ]
         start = new_entries[0].parent_id if new_entries else record.head_id
-        copy, subjects = Change(), self._subject.of(record)
+        copy, subjects = Change(), [*self._subject.of(record), *of_calling_run()]
         if expected_revision is None and start is not None:  # A new fork.
             try:
                 source_id, earlier = await self._history(start, None, record.forked_from)

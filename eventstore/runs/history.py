@@ -70,10 +70,12 @@ async def since_snapshot(core: Core, stream: str, upto: int) -> list[Row]:
     return rows
 
 
-async def every_page(core: Core, stream: str, upto: int) -> AsyncIterator[Sequence[Row]]:
+async def every_page(
+    core: Core, stream: str, upto: int, after: int = 0
+) -> AsyncIterator[Sequence[Row]]:
     """The hash chain cannot tell that a stream has lost its end, so its rows are counted."""
-    count = 0
-    async for rows in reading.pages(core.store, core.tenant, stream, upto):
+    count = after
+    async for rows in reading.pages(core.store, core.tenant, stream, upto, after or None):
         count += len(rows)
         yield rows
     if count < upto:

@@ -21,6 +21,7 @@ PendingKind = Literal[
     "timer",  # A node or a tool sleeps.
     "signal",  # A node or a tool waits for `runs.send`.
 ]
+Decision = Literal["approve", "edit", "deny", "result"]
 
 
 class Watch(Value, frozen=True):
@@ -84,6 +85,8 @@ class Pending(Value, frozen=True):
     """The tool's arguments that are redacted, also in an approver's edit."""
     outdated: bool = False
     """It would not be asked by the code that began the call, or that got its approval."""
+    refuses: tuple[Decision, ...] = ()
+    """The answers that the framework which asks cannot take."""
 
     @property
     def is_misfit(self) -> bool:
@@ -175,6 +178,13 @@ class Result(Value, frozen=True, tag="result"):
 
 
 Answer = Approve | Deny | Result
+
+
+def decision_of(answer: Answer) -> Decision:
+    """An approval with other arguments is an edit."""
+    if isinstance(answer, Approve):
+        return "approve" if answer.arguments is None else "edit"
+    return "deny" if isinstance(answer, Deny) else "result"
 
 
 class AlreadyAnswered(Conflict):

@@ -53,6 +53,8 @@ class Transcript:
         """Where in the context each of the latest runs begins, if that has not been trimmed."""
         self._driven: DrivenMessages | None = None
         """Those of the latest run, if another framework drives that."""
+        self._is_ours = True
+        """It is not for a framework's run of format 1, whose open calls a later run may make."""
         self._begin_run()
 
     def _begin_run(self) -> None:
@@ -150,6 +152,7 @@ class Transcript:
                 self._settle()
                 self._show(self._filter.begin_run(self._context))
                 self._prompts.append(len(self._context))
+                self._is_ours = (event.labels or {}).get("driven_by") != "framework"
                 if event.driver:
                     self._driven = DrivenMessages(event)
                 else:
@@ -288,10 +291,11 @@ class Transcript:
             self._driven = None
         if not self._latest:
             return
+        recorded = self._unsettled()
         for call in self.open_calls:  # The run ended first, and no call may go without a result.
             call.result = ToolResult(call.asked, _CUT_SHORT, True)
         settled = self._unsettled()
-        self._all += settled
+        self._all += settled if self._is_ours else recorded
         self._context += settled
         self._filter.unanswered += settled[1:]
         self._latest, self._calls = None, {}

@@ -7,7 +7,7 @@ pages can also be shared among processes.
 import re
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol, TypedDict
+from typing import Any, NamedTuple, Protocol, TypedDict, runtime_checkable
 
 import msgspec
 from msgspec.structs import replace
@@ -32,6 +32,7 @@ _IDS_SHOWN = 5
 _SUMMARISER = re.compile(r"\.m\d+-summary\d+$")
 
 
+@runtime_checkable
 class Replayable(Protocol):
     """Code that a record can be checked against: ours, or another framework's."""
 

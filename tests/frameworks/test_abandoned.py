@@ -178,3 +178,18 @@ def test_a_finished_call_is_answered_from_the_record_after_a_crash():
     turn = block(recording(journal, resumes=True).begin_tool("c1", "pay", {}))
     assert turn.given.get() == {"paid": (1, 2)}
     assert journal.runs.list()[0].tool_calls == 1
+
+
+def test_a_call_that_a_run_of_format_1_left_waiting_is_not_told_as_cut_short():
+    @es.tool(payment=True)
+    def pay() -> str:
+        """The next run of the thread makes this call, as one that the framework resumes."""
+        raise AssertionError
+
+    journal = es.connect(":memory:")
+    old = es.Agent("refunds", model=ScriptedModel([call("pay")]), tools=[pay])
+    old.run_sync(journal, "Pay.", run_id="old", thread_id="t", labels=RECORDED)
+    journal.runs.kill("old")
+    new = recording(journal, input=None, resumes=True)
+    block(new.tool_ended(block(new.begin_tool("c1", "pay", {})), "Paid.", "Paid."))
+    assert [one.text for one in journal.threads.messages("t")] == ["Pay.", "", "Paid."]

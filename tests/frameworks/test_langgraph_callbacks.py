@@ -533,6 +533,7 @@ def test_a_run_whose_checkpoint_is_gone_says_so(model):
     for text in ("One", "Two"):
         graph.invoke({"messages": [("user", text)]}, CONFIG)
     assert replayed(graph_of(journal, *nodes), journal) == ["Refused"]
+    assert replayed(graph.copy({"checkpointer": None}), journal) == ["Refused"]
 
 
 def test_a_run_of_format_1_cannot_be_replayed_and_is_resumed_as_a_new_one(model):

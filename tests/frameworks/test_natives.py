@@ -1,6 +1,8 @@
 """What a replay is given back, and the lists that repeat one another."""
 
 import dataclasses
+import datetime
+import enum
 import json
 import random
 from decimal import Decimal
@@ -79,3 +81,16 @@ def test_lists_are_restored_from_their_spans_however_they_were_edited():
         )
         index.add(address, keys)
         assert lists[address] == items
+
+
+def test_a_value_that_pydantic_or_print_cannot_take_is_still_packed():
+    class Stamp(datetime.datetime):
+        pass
+
+    class Unprintable:
+        __repr__ = None
+
+    odd = enum.Enum("Odd", {"A": object()})
+    values = [Stamp(2020, 1, 1), odd.A, Unprintable()]
+    stamp, member, other = natives.unpack(natives.pack(values))
+    assert (stamp, str(member), str(other)) == (Stamp(2020, 1, 1), "Odd.A", "<Unprintable>")

@@ -357,20 +357,87 @@ async def test_errors_of_other_kinds_of_tool_are_errors_and_are_replayed(sdk, ou
     assert (summary.ok, made) == (True, [kind]), str(summary)
 
 
-async def test_a_state_that_was_rejected_cannot_be_approved_afterwards(sdk, ours):
-    paid, journal = [], es.connect(":memory:")
-    tool = sdk.function_tool(lambda: paid.append(1), name_override="refund", needs_approval=True)
-    asking, runner = (
-        agent(sdk, ("refund", {}), "No.", "No.", tools=[tool]),
-        ours.JournalRunner(journal),
-    )
+def paying(sdk, paid):
+    def refund(order: int) -> str:
+        paid.append(order)
+        return "Paid."
+
+    return [sdk.function_tool(refund, needs_approval=True)]
+
+
+@pytest.mark.parametrize("answer", [es.Deny(), es.Result("By hand."), es.Approve()])
+async def test_a_state_is_resumed_to_its_end_only_once(sdk, ours, answer):
+    paid, runner = [], ours.JournalRunner(journal := es.connect(":memory:"))
+    asking = agent(sdk, ("refund", {"order": 7}), "Done.", "Done.", tools=paying(sdk, paid))
     saved = (await runner.run(asking, "Refund")).to_state().to_string()
-    for decide in (sdk.RunState.reject, sdk.RunState.approve):
-        state = await sdk.RunState.from_string(asking, saved)
-        decide(state, state.get_interruptions()[0])
-        await runner.run(asking, state)
-        assert [kind for kind, _ in failures(journal)] == ["denied"]
-    assert paid == []
+    [run] = journal.runs.list()
+    journal.runs.answer(run.id, run.pending[0].id, answer)
+    first, second = [await sdk.RunState.from_string(asking, saved) for _ in "12"]
+    await runner.run(asking, await runner.answered(run.id, first))
+    second.approve(second.get_interruptions()[0])
+    with pytest.raises(es.Refused, match="has completed"):
+        await runner.run(asking, second)
+    assert paid == [7] * isinstance(answer, es.Approve)
+
+
+@pytest.mark.parametrize("streams", [False, True])
+async def test_a_state_finds_its_own_run_among_those_with_the_same_calls(sdk, ours, streams):
+    paid, runner = [], ours.JournalRunner(journal := es.connect(":memory:"))
+    asking = agent(sdk, *[("refund", {"order": 7})] * 2, "Done.", tools=paying(sdk, paid))
+
+    async def saved(prompt):
+        if not streams:
+            return (await runner.run(asking, prompt)).to_state().to_string()
+        async with runner.run_streamed(asking, prompt) as result:
+            [event async for event in result.stream_events()]
+            return result.to_state().to_string()
+
+    first, _ = [await sdk.RunState.from_string(asking, await saved(one)) for one in "AB"]
+    first.approve(first.get_interruptions()[0])
+    await runner.run(asking, first)
+    assert [run.status for run in journal.runs.list()] == ["paused", "completed"]
+
+
+async def test_an_approval_for_always_is_replayed(sdk, ours):
+    paid, runner = [], ours.JournalRunner(journal := es.connect(":memory:"))
+    again = [sdk.testing.function_call("refund", {"order": 8}, call_id="second")]
+    asking = agent(sdk, ("refund", {"order": 7}), again, "Done.", tools=paying(sdk, paid))
+    state = (await runner.run(asking, "Refund")).to_state()
+    state.approve(state.get_interruptions()[0], always_approve=True)
+    await runner.run(asking, state)
+    assert ((await ours.AgentsReplay(asking).replay_all(journal)).passed, paid) == (1, [7, 8])
+
+
+async def test_a_task_that_outlives_its_run_is_no_part_of_it(sdk, ours):
+    journal, tasks, ended = es.connect(":memory:"), [], asyncio.Event()
+
+    async def later():
+        await ended.wait()
+        return (await sdk.Runner.run(agent(sdk, "Later."), "Another's prompt")).final_output
+
+    @sdk.function_tool
+    async def begin() -> None:
+        tasks.append(asyncio.create_task(later()))
+
+    runner = ours.JournalRunner(journal, budget=es.Budget(calls=2))
+    await runner.run(agent(sdk, ("begin", {}), "Done.", tools=[begin]), "Go")
+    ended.set()
+    assert (await tasks[0], len(journal.runs.list())) == ("Later.", 1)
+
+
+async def test_a_model_may_rename_its_parameters_and_pass_its_call_on(sdk, ours):
+    journal, inner = es.connect(":memory:"), agent(sdk, "Done.").model
+
+    class Own(sdk.Model):
+        async def get_response(self, *_, **__):
+            raise NotImplementedError
+
+        def stream_response(self, instructions, *rest, **more):
+            return inner.stream_response(instructions, *rest, **more)
+
+    async with ours.JournalRunner(journal).run_streamed(sdk.Agent("a", model=Own()), "Go") as run:
+        [event async for event in run.stream_events()]
+    assert [(one.output, one.model_calls) for one in journal.runs.list()] == [("Done.", 1)]
 
 
 @pytest.mark.parametrize(

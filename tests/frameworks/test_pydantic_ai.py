@@ -337,3 +337,67 @@ async def test_a_run_that_is_iterated_over_is_resumed_too(ai, ours):
         [node async for node in nodes]
     [run] = journal.runs.list(status="completed")
     assert types(journal, run).count("run.answered") == 1
+
+
+@pytest.mark.parametrize("streams", [False, True])
+@pytest.mark.parametrize("mode", ["ToolOutput", "TextOutput"])
+async def test_an_output_function_is_on_record_and_a_replay_does_not_call_it(
+    ai, ours, mode, streams
+):
+    journal, paid = es.connect(":memory:"), []
+
+    def pay(ctx: ai.RunContext, order: str) -> Decimal:
+        paid.extend([order] * (not ctx.partial_output))
+        return Decimal("34.50")
+
+    options = {"name": "teller", "capabilities": [ours.JournalCapability(journal)]}
+    agent = ai.Agent("test", output_type=getattr(ai, mode)(pay), **options)
+    if streams:
+        async with agent.run_stream("Pay") as result:
+            [one async for one in result.stream_output()]
+            await result.get_output()
+    else:
+        await agent.run("Pay")
+    [run] = journal.runs.list()
+    report = await ours.PydanticAIReplay(agent).replay(journal, run.id)
+    assert (report.ok, run.tool_calls, len(paid)) == (True, 1, 1), str(report)
+
+
+@pytest.mark.parametrize("hook", ["before_tool_validate", "before_tool_execute", "no_hook"])
+async def test_the_record_has_the_arguments_that_a_tool_got(ai, ours, hook):
+    from pydantic_ai.capabilities import AbstractCapability
+
+    async def edit(self, ctx, *, args, **_):
+        return {"cents": 999}
+
+    journal, editor = es.connect(":memory:"), type("Editor", (AbstractCapability,), {hook: edit})
+    agent = ai.Agent(
+        "test", name="teller", capabilities=[ours.JournalCapability(journal), editor()]
+    )
+
+    @agent.tool_plain
+    def pay(cents: int, currency: str = "EUR") -> str:
+        return "Paid."
+
+    await agent.run("Pay")
+    [run] = journal.runs.list()
+    edits = [one.event for one in journal.runs.history(run.id) if one.type == "tool.intervened"]
+    assert [one.arguments for one in edits] == ['{"cents": 999}'] * (hook != "no_hook")
+    assert (await ours.PydanticAIReplay(agent).replay(journal, run.id)).ok
+
+
+async def test_a_replay_has_the_runs_own_usage_limits(ai, ours):
+    def model(messages, info):
+        return ai.ModelResponse(
+            [ai.ToolCallPart("look") if len(messages) < 104 else ai.TextPart(".")]
+        )
+
+    journal = es.connect(":memory:")
+    agent = ai.Agent(
+        ai.models.function.FunctionModel(model),
+        name="long",
+        tools=[ai.Tool(lambda: "Seen.", name="look")],
+        capabilities=[ours.JournalCapability(journal)],
+    )
+    await agent.run("Go", usage_limits=ai.UsageLimits(request_limit=60))
+    assert (await ours.PydanticAIReplay(agent).replay_all(journal)).passed == 1

@@ -359,3 +359,55 @@ async def test_an_async_graph_is_approved_from_the_inbox_and_replayed(
         assert state["messages"][-1].text.endswith("Refunded 8.")
         report = await LangGraphReplay(graph).replay(journal, run.id)
         assert (report.ok, report.tool_calls) == (True, 1), str(report)
+
+
+@pytest.mark.parametrize("framework", ["langgraph"])
+def test_an_answer_to_one_of_several_calls_is_given_to_no_other(shop, tmp_path):
+    from langgraph.types import Command
+
+    journal = es.connect(database := tmp_path / "shop.db")
+    shop.ask(journal, PROMPT)
+    [run] = roots(journal)
+    answer(journal.scoped(actor="ana"), run, {8: es.Approve()})
+    with pytest.raises(es.Refused, match="no answer yet"):
+        shop.resume(journal, run.id)
+    with pytest.raises(ValueError, match="does not match"):
+        shop._invoke(journal, Command(resume={"decisions": [{"type": "approve"}]}), {})
+    assert decisions(database) == [("approval", "refund", "approve", "ana")]
+
+
+@pytest.mark.parametrize("framework", ["langgraph"])
+def test_an_answer_that_the_middleware_does_not_allow_is_refused(shop):
+    journal = es.connect(":memory:")
+    shop.needs_approval = {"allowed_decisions": ["approve", "reject"]}
+    shop.ask(journal, PROMPT)
+    [run] = roots(journal)
+    for refused in (es.Approve(arguments={"order": 70}), es.Result("By hand.")):
+        with pytest.raises(es.Refused, match="does not allow"):
+            answer(journal, run, {7: refused})
+    answer(journal, run, {7: es.Approve(), 8: es.Deny()})
+    shop.resume(journal, run.id)
+    assert shop.effects == ["refund 7", "ship 9"]
+
+
+@each_framework
+def test_a_decision_on_a_question_from_before_the_recording_is_on_record(shop, framework, tmp_path):
+    journal = es.connect(database := tmp_path / "shop.db")
+    shop.ask(journal, PROMPT)
+    journal.erase(run_id=roots(journal)[0].id)
+    shop.resume(journal.scoped(actor="bob"), None, reject=[8])
+    assert shop.effects == ["refund 7", "ship 9"]
+    given = {(decision, by) for _, _, decision, by in decisions(database)}
+    whole = {"result"} if framework == "langgraph" else {"approve", "deny"}
+    assert given == {(decision, "bob") for decision in whole}
+    with pytest.raises(es.ContentDropped, match="erasure"):
+        shop.replays()[0].replay_sync(journal, roots(journal)[0].id)
+
+
+@each_framework
+def test_two_runs_are_compared_by_what_was_sent(shop):
+    journal = es.connect(":memory:")
+    for instructions in ("Be brief.", "Be kind."):
+        replace(shop, instructions=instructions).ask(journal, "Is it open?")
+    diff = journal.runs.diff(*[run.id for run in roots(journal)])
+    assert not diff.same and "Be brief." in str(diff) and "Be kind." in str(diff)

@@ -19,11 +19,9 @@ from eventstore.harness.concurrency import task_group
 from eventstore.harness.recording.divergence import ACCEPTABLE
 from eventstore.harness.recording.replay import ReplayReport
 from eventstore.harness.running.replaying import Replayable, Replayer, ReplaySummary, RunPage
-from eventstore.harness.running.runnable import Runnable
 from eventstore.journal import Journal
 from eventstore.limits import OnProgress, check_progress
 
-from ...frameworks.replaying import FrameworkReplay
 from .. import exits, output
 from ..junit import junit
 from ..loading import load
@@ -61,7 +59,7 @@ class _ReplayJob(NamedTuple):
 def _code(spec: str) -> Replayable:
     """Our own agent or graph, another framework's, or an adapter's replay of that."""
     found = load(spec, object)
-    if isinstance(found, Runnable | FrameworkReplay):
+    if isinstance(found, Replayable):
         return found
     for kind in type(found).__mro__:
         if adapter := _ADAPTERS.get(kind.__module__.partition(".")[0]):

@@ -50,7 +50,8 @@ class Shop(BaseShop):
             )
 
         middleware = [guard, *[PIIMiddleware("email")] * self.redacts]
-        middleware += [HumanInTheLoopMiddleware({"refund": True})] * self.needs_approval
+        if self.needs_approval:
+            middleware.append(HumanInTheLoopMiddleware({"refund": self.needs_approval}))
         tools, options = [research, refund, ship], {"name": "shop", "checkpointer": saver}
         return create_agent(
             model, tools, system_prompt=self.instructions, middleware=middleware, **options
