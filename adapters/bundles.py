@@ -10,6 +10,7 @@ from typing import IO
 from eventstore.errors import NotFound, StoreError, UsageError
 from eventstore.evidence.bundles import BundleReader, begins_bundle
 from eventstore.store import Store
+from eventstore.values import clock
 
 from .stores.memory import MemoryStore
 
@@ -80,6 +81,10 @@ class _BundleStore(MemoryStore):
             self._contents.put(head, None)
         self.attestation, self.signed_context = reader.attestation, reader.signed_context
         self.within_attestation = reader.within
+
+    async def now(self) -> int:
+        """A bundle knows nothing of what came after its export, so no time passes in it."""
+        return clock.to_micros(self.attestation.time)
 
     def _writing(self) -> AbstractContextManager[None]:  # type: ignore[override]
         raise UsageError("A bundle can only be read. To change it, import it into a database.")

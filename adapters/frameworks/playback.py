@@ -202,6 +202,7 @@ class Playback(Tracker):
                 is_here,
                 self._sent[one.sent.call_id] == messages,
                 one.setup.setup == request.setup,
+                one.sent.place.partition("#")[2] == request.place.partition("#")[2],
             )
 
         self._models.remove(call := max(self._models, key=likeness))

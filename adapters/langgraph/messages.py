@@ -55,8 +55,14 @@ def request_of(
         list(map(_message, messages[leading:])),
         next(filter(None, map(params.get, LIMITS)), facts.get("ls_max_tokens")),
         can_cap,
-        facts.get("langgraph_checkpoint_ns", ""),
+        _place(facts),
     )
+
+
+def _place(facts: Mapping[str, Any]) -> str:
+    """The task. Those that `Send` made of one node have their number after a `#`."""
+    task, path = facts.get("langgraph_checkpoint_ns", ""), facts.get("langgraph_path", ())
+    return f"{task}#{path[1]}" if len(path) > 1 and isinstance(path[1], int) else str(task)
 
 
 def reply_of(message: BaseMessage) -> Reply:

@@ -10,7 +10,7 @@ from typing import Any
 
 from langgraph.types import Command, Interrupt
 
-from eventstore.runs.pending import Answer, Approve, Decision, Deny, Result, decision_of
+from eventstore.runs.pending import Answer, Approve, Decision, Deny, Result
 from eventstore.values.messages import ToolCall, as_text
 
 from ..frameworks import describing
@@ -130,7 +130,7 @@ def _answer(value: Any, asked: Asked, count: int) -> Answer | None:
         is_whole = isinstance(decisions, list) and len(decisions) == count
         value = decisions[int(place)] if decisions and is_whole else None
     answer = _of_decision(value, asked)
-    return answer if answer and decision_of(answer) not in asked.pending.refuses else None
+    return answer if answer and not asked.pending.objection_to(answer) else None
 
 
 def _of_decision(value: Any, asked: Asked) -> Answer | None:

@@ -22,12 +22,7 @@ def exported_at(core: Core) -> datetime | None:
 
 
 async def store_time(core: Core) -> datetime:
-    return await core.executor.run(time_of(core))
-
-
-async def time_of(core: Core) -> datetime:
-    """A bundle knows nothing of what came after its export, so no deadline passes in it."""
-    return exported_at(core) or clock.to_time(await core.store.now())
+    return clock.to_time(await core.executor.run(core.store.now()))
 
 
 async def records(core: Core, run: Run, types: tuple[str, ...]) -> AsyncIterator[Record]:

@@ -31,6 +31,8 @@ _CALL_ENDINGS = (
     *("graph.node_finished", "graph.node_failed"),
 )
 _VERSIONS_PER_READ = 100
+_BY_TYPE = {None: ["text", "json", "yes", "no"], "bool": ["yes", "no"], "str": ["text"]}
+"""The choices for an interrupt, by the type that it expects. Any other type is written as JSON."""
 
 
 class Choice(msgspec.Struct):
@@ -98,11 +100,12 @@ def _choices(pending: Pending) -> list[str]:
     if pending.only_resumes:
         return ["resume"]
     if pending.kind == "interrupt":
-        return ["text", "json", "yes", "no"]
+        return _BY_TYPE.get(pending.expects, ["json"])
     is_editable = pending.kind == "approval" and pending.tool and pending.arguments
     # A model reads a tool's result as text, but a node's result is an update of the state.
     is_of_node = pending.call_id and not pending.tool
-    return ["approve", *["edit"] * bool(is_editable), "deny", "update" if is_of_node else "result"]
+    every = ["approve", *["edit"] * bool(is_editable), "deny", "update" if is_of_node else "result"]
+    return [one for one in every if one not in pending.refuses]
 
 
 def _exact(value: object) -> str:

@@ -14,7 +14,6 @@ from eventstore.store import HeadQuery, StreamKey
 from eventstore.values import clock
 
 from .filters import Query, filters, number
-from .lookups import time_of
 
 SEARCHED = 2000
 """How many runs one request looks through for a tool, a budget or a word."""
@@ -96,7 +95,7 @@ async def lapsed(core: Core, some: Sequence[Run]) -> dict[str, datetime]:
     if not holders:
         return {}
     heads = await reading.heads_of(core.store, [key for keys in holders.values() for key in keys])
-    now, found = clock.to_micros(await time_of(core)), {}
+    now, found = await core.store.now(), {}
     for id, keys in holders.items():
         for head in filter(None, map(heads.get, keys)):
             if not RUN.state_of(head).attached:

@@ -188,13 +188,3 @@ class Transitions(Generic[Status]):
         choices = ", ".join(str(kind.__tag__) for kind in allowed)
         rule = f"which allows {choices}" if choices else "which is final and allows nothing"
         raise Refused(f"{event.__tag__} is refused: {subject} {state}, {rule}.")
-
-    def mermaid(self) -> str:
-        """The table as a state diagram, without the events that leave the status as it is."""
-        arrows = [
-            f"    {status or '[*]'} --> {target}: {kind.__tag__}"
-            for status, allowed in self.table.items()
-            for kind, target in allowed.items()
-            if target != status
-        ]
-        return "\n".join(["stateDiagram-v2", *arrows])

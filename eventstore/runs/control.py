@@ -22,7 +22,7 @@ from . import events as e
 from .access import SteerCommand
 from .fold import RUN
 from .ownership import is_held
-from .pending import AlreadyAnswered, Answer, Approve, Deny, Pending, decision_of
+from .pending import AlreadyAnswered, Answer, Approve, Deny, Pending
 from .state import Run, RunDraft, RunStatus
 
 INBOX = 1000
@@ -197,8 +197,8 @@ async def _require_pending(
             f"{pending_id!r} takes only es.Approve(), which lets the run go on. "
             "To stop the run, cancel it."
         )
-    if pending and (decision := decision_of(given)) in pending.refuses:
-        raise Refused(f"The code that asks {pending_id!r} does not allow the answer {decision!r}.")
+    if pending and (objection := pending.objection_to(given)):
+        raise Refused(objection)
     if pending and pending.expires_at and pending.has_expired(now):
         raise _too_late(pending_id, pending.expires_at)
     if pending:

@@ -22,6 +22,7 @@ PendingKind = Literal[
     "signal",  # A node or a tool waits for `runs.send`.
 ]
 Decision = Literal["approve", "edit", "deny", "result"]
+ANSWER_TYPES: dict[str, type] = {one.__name__: one for one in (bool, str, int, float, list, dict)}
 
 
 class Watch(Value, frozen=True):
@@ -87,6 +88,20 @@ class Pending(Value, frozen=True):
     """It would not be asked by the code that began the call, or that got its approval."""
     refuses: tuple[Decision, ...] = ()
     """The answers that the framework which asks cannot take."""
+    expects: str | None = None
+    """The name of the type that an interrupt's answer must have, such as "str"."""
+
+    def objection_to(self, answer: "Answer") -> str | None:
+        """Why the code that asks could not take that answer, if it could not."""
+        if (decision := decision_of(answer)) in self.refuses:
+            return f"The code that asks {self.id!r} does not allow the answer {decision!r}."
+        value = answer.value if isinstance(answer, Result) else isinstance(answer, Approve)
+        kind = ANSWER_TYPES.get(self.expects or "", object)
+        fits = isinstance(value, int | float if kind is float else kind)
+        if fits and not (isinstance(value, bool) and kind in (int, float)):
+            return None
+        wanted = "es.Approve() or es.Deny()" if kind is bool else f"es.Result of a {self.expects}"
+        return f"{self.id!r} takes {wanted}, and this answer gives a {type(value).__name__}."
 
     @property
     def is_misfit(self) -> bool:

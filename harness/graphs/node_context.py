@@ -19,7 +19,7 @@ from eventstore.errors import InvalidValue, UsageError
 from eventstore.execution import user_code
 from eventstore.limits import check_name
 from eventstore.runs import graph_events as g
-from eventstore.runs.pending import Approve, Pending, Result
+from eventstore.runs.pending import ANSWER_TYPES, Approve, Pending, Result
 from eventstore.runs.progress import OpenNode
 from eventstore.runs.state import OutputT, Run, RunStatus
 from eventstore.tasks.spawning import TaskSpec
@@ -145,22 +145,28 @@ class NodeContext(RunContext[DepsT]):
         owner, key = _step.get()
         return key if owner is self else super().idempotency_key
 
-    def interrupt(self, payload: Any = None, *, reason: str = "") -> Any:
+    def interrupt(self, payload: Any = None, *, reason: str = "", returns: Any = Any) -> Any:
         """Pause for an answer: a Result's value, True for Approve, or False for Deny.
 
         The node then runs again from its top, and gets the answer if it asks the same. It takes
         no `await`, even in an async node.
 
+        `returns` is `bool`, `str`, `int`, `float`, `list` or `dict`. Then `runs.answer` refuses any
+        other answer, and the viewer offers none.
+
         An answer holds only for an equal payload: a different one is a new question. The other
         calls of a step go on while one waits, and each question is answered by itself. While 100
         are open, no new call starts.
         """
+        if returns is not Any and returns not in ANSWER_TYPES.values():
+            raise UsageError(f"An interrupt returns one of {', '.join(ANSWER_TYPES)}: {returns!r}.")
         pending = Pending(
             f"{self.call_id}:interrupt{self._use('interrupt') + 1}",
             "interrupt",
             reason or f"The node {self.node!r} waits for an answer.",
             self.call_id,
             payload=PLAIN.store(payload, "The interrupt's payload"),
+            expects=None if returns is Any else returns.__name__,
         )
         answer = self._relay.call(self._ask, pending)
         if answer is None:

@@ -1,5 +1,7 @@
 """A graph in a chain, and the models, agents and threads that its own code reaches."""
 
+import time
+
 import pytest
 
 import eventstore as es
@@ -149,3 +151,21 @@ def test_a_replay_has_each_runs_config_and_its_memory_as_it_was(ours, journal, t
         graph.invoke({"messages": [("user", text)]}, config | callbacks)
     summary = ours.LangGraphReplay(graph).replay_all_sync(journal, thread_id=str(thread_id))
     assert summary.passed == 5, str(summary)
+
+
+def test_equal_requests_of_a_fan_out_get_their_own_replies_in_a_replay(ours, journal):
+    from langchain_core.language_models import FakeListChatModel
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import Send
+
+    model, delays = FakeListChatModel(responses=list("abcd")), [0.15, 0.1, 0.05, 0]
+
+    def joke(number):
+        time.sleep(delays[number])
+        return {"messages": [model.invoke("A joke").text]}
+
+    builder = StateGraph(MessagesState).add_node(joke)
+    builder.add_conditional_edges(START, lambda _: [Send("joke", one) for one in range(4)])
+    builder.compile().invoke(ASK, {"callbacks": [ours.JournalCallbacks(journal)]})
+    delays.reverse()
+    assert ours.LangGraphReplay(builder.compile()).replay_all_sync(journal).passed == 1

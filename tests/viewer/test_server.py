@@ -232,6 +232,41 @@ def test_a_bundle_is_shown_and_cannot_be_changed(memory, tmp_path):
     assert client.get("verify?id=r1").json()["events"] == memory.runs.get("r1").version
     assert len(client.get("inbox").json()["items"]) == 2
     assert "only be read" in client.post("answer", json=body, headers=OURS).json()["error"]
+    assert "only be read" in cli("ui", "--db", bundle, "--allow-changes").error
+
+
+def test_no_time_passes_in_a_bundle(memory, tmp_path):
+    memory.budgets.open("team", es.Budget(usd="10", period="day"))
+    memory.budgets.charge("team", usd="8")
+    with open(bundle := tmp_path / "all.jsonl", "wb") as file:
+        memory.export(file)
+    with Clock() as clock:
+        clock.advance(timedelta(days=2))
+        assert [one.budgets.get("team").spent.usd for one in (memory, es.connect(bundle))] == [0, 8]
+
+
+@pytest.mark.parametrize(
+    ("returns", "choices", "fits", "misfits"),
+    [
+        (str, ["text"], es.Result("1984"), [es.Approve(), es.Deny(), es.Result(1984)]),
+        (bool, ["yes", "no"], es.Deny(), [es.Result("yes"), es.Result(1)]),
+        (float, ["json"], es.Result(3), [es.Approve(), es.Result("3")]),
+        (dict, ["json"], es.Result({}), [es.Result(None), es.Result([])]),
+    ],
+)
+def test_a_question_of_a_type_is_offered_and_takes_only_what_fits(
+    memory, returns, choices, fits, misfits
+):
+    graph = es.Graph("book", start="ask")
+    graph.node(lambda state, ctx: {"got": ctx.interrupt("?", returns=returns)}, name="ask")
+    [pending] = graph.run_sync(memory, {}, run_id="r1").pending
+    assert client_of(memory).get("inbox").json()["items"][0]["choices"] == choices
+    for answer in misfits:
+        with pytest.raises(es.Refused, match="this answer gives a"):
+            memory.runs.answer("r1", pending.id, answer)
+    memory.runs.answer("r1", pending.id, fits)
+    assert graph.resume_sync(memory, "r1").output == {"got": getattr(fits, "value", False)}
+    assert graph.replay_sync(memory, "r1").ok
 
 
 def test_the_command_serves_until_it_is_stopped(sqlite_url):

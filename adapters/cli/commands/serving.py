@@ -126,10 +126,13 @@ def ui(options: Options, port: int, opens: bool, allow_changes: bool) -> None:
     require("uvicorn", ">=0.30,<1", "ui")
     import uvicorn
 
+    from ...viewer.lookups import exported_at
     from ...viewer.server import local_app
 
     with ExitStack() as stack:
         journal = stack.enter_context(options.open(acting=allow_changes))
+        if allow_changes and exported_at(journal.core):
+            raise UsageError("A bundle can only be read. Leave --allow-changes out.")
         listener, token = stack.enter_context(_listen(port)), secrets.token_hex(20)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
         output.result(options.json, {"url": url}, url)
