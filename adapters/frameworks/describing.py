@@ -26,6 +26,7 @@ _DATA = ("base64", "data", "file_data")
 _URLS = ("url", "image_url", "file_url")
 _MEDIA_TYPE = re.compile(r"[a-z]+/[\w.+-]+", re.ASCII)
 _DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,(?=.)")
+to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def plain(value: Any, above: tuple[int, ...] = ()) -> Any:
@@ -61,7 +62,7 @@ def text(value: Any) -> str:
 
 def as_json(data: Any) -> str:
     """Text as it is, and other plain data as JSON."""
-    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+    return data if isinstance(data, str) else to_json(data)
 
 
 def model_info(vendor: str, name: str, settings: Mapping[str, Any]) -> ModelInfo:

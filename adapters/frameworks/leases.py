@@ -74,9 +74,13 @@ def take(core: Core, draft: RunDraft, now: int) -> None:
 
 
 def extend(draft: RunDraft, now: datetime) -> None:
-    """Do this in each commit. One that reuses a cached head would else restore an old expiry."""
-    if draft.due and draft.state.status is RunStatus.RUNNING:
-        draft.due = _owner().until(clock.to_micros(now))
+    """Call it in each commit, for one that reuses a cached head would restore an old expiry.
+
+    A lease that is still fresh is left alone, because each change to it rewrites four indexes.
+    """
+    until, slack = _owner().until(clock.to_micros(now)), LEASE_SECONDS / 6 * 1_000_000
+    if draft.due and draft.due < until - slack and draft.state.status is RunStatus.RUNNING:
+        draft.due = until
 
 
 def keep(holder: object, core: Core, run: Run) -> None:

@@ -3,8 +3,10 @@
 import copy
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
+import msgspec
+from msgspec.structs import replace
 from pydantic_ai import RunContext
 from pydantic_ai import messages as pai
 from pydantic_ai.models import (
@@ -46,21 +48,33 @@ _KEPT = (
 """Of a response, what bears on the rest of a run."""
 
 
-def tracked(model: Model, tracker: Tracker) -> Model:
+class _Prepared(NamedTuple):
+    model: Model
+    """It is held so that no other gets its `id`."""
+    parameters: ModelRequestParameters
+    setup: Setup
+    limit: int | None
+
+
+Preparations = dict[tuple[int, bytes], _Prepared]
+"""A run's latest, which spares rewriting every tool's schema at each call."""
+
+
+def tracked(model: Model, tracker: Tracker, preparations: Preparations) -> Model:
     """Each member of a `FallbackModel` makes calls of its own."""
     if not isinstance(model, FallbackModel):
-        return TrackedModel(model, tracker)
+        return TrackedModel(model, tracker, preparations)
     chain = copy.copy(model)
-    chain.models = [tracked(one, tracker) for one in model.models]
+    chain.models = [tracked(one, tracker, preparations) for one in model.models]
     return chain
 
 
 class TrackedModel(WrapperModel):
     """Asks a tracker before each request."""
 
-    def __init__(self, wrapped: Model, tracker: Tracker) -> None:
+    def __init__(self, wrapped: Model, tracker: Tracker, preparations: Preparations) -> None:
         super().__init__(wrapped)
-        self._tracker = tracker
+        self._tracker, self._preparations = tracker, preparations
 
     async def request(
         self,
@@ -129,11 +143,11 @@ class TrackedModel(WrapperModel):
         tracker = self._tracker
         for call, why in _denials(messages):
             await tracker.whole(tracker.decided(approval_of(call), Deny(why)))
-        request = _request(self.wrapped, messages, settings, parameters)._replace(can_cap=can_cap)
-        turn = await tracker.acall(tracker.begin_model(request))
-        return turn, cast(
-            ModelSettings, {**(settings or {}), "max_tokens": turn.cap}
-        ) if turn.cap else settings
+        request = _request(self.wrapped, messages, settings, parameters, self._preparations)
+        turn = await tracker.acall(tracker.begin_model(request._replace(can_cap=can_cap)))
+        if turn.cap:
+            settings = cast(ModelSettings, {**(settings or {}), "max_tokens": turn.cap})
+        return turn, settings
 
     async def _whole(
         self, turn: ModelTurn, send: Callable[[], Awaitable[pai.ModelResponse]]
@@ -195,23 +209,31 @@ def _denials(messages: Sequence[pai.ModelMessage]) -> Iterator[tuple[pai.ToolCal
 def _request(
     model: Model,
     messages: list[pai.ModelMessage],
-    given: ModelSettings | None,
+    settings: ModelSettings | None,
     parameters: ModelRequestParameters,
+    preparations: Preparations,
 ) -> OutgoingRequest:
+    key = id(model), msgspec.json.encode((settings, parameters), enc_hook=repr)
+    if key not in preparations:
+        preparations.clear()
+        preparations[key] = _prepare(model, settings, parameters)
+    _, parameters, setup, limit = preparations[key]
+    wraps_errors = model.system not in _FLAGS_ERRORS
+    said = [one for message in messages for one in _messages(message, wraps_errors)]
+    first = messages[0].parts if messages else ()
+    leading = [part.content for part in first if isinstance(part, pai.SystemPromptPart)]
+    parts = model._get_instruction_parts(messages, parameters)  # It may add some of its own.
+    instructions = "\n\n".join([*leading, *(part.content for part in parts or ())])
+    return OutgoingRequest(replace(setup, instructions=instructions), said[len(leading) :], limit)
+
+
+def _prepare(
+    model: Model, given: ModelSettings | None, parameters: ModelRequestParameters
+) -> _Prepared:
     """As the model will send it, which settles the mode of output and drops some settings."""
     given, parameters = model.prepare_request(given, parameters)
     settings: dict[str, Any] = {**(given or {}), "thinking": parameters.thinking}
     settings["service_tier"] = settings.get("openai_service_tier") or settings.get("service_tier")
-    said = [
-        one for message in messages for one in _messages(message, model.system not in _FLAGS_ERRORS)
-    ]
-    leading = (
-        [part.content for part in messages[0].parts if isinstance(part, pai.SystemPromptPart)]
-        if messages
-        else []
-    )
-    parts = model._get_instruction_parts(messages, parameters)  # It may add some of its own.
-    instructions = [*leading, *(part.content for part in parts or ())]
     tools = [
         ToolSchema(one.name, one.description or "", describing.plain(one.parameters_json_schema))
         for one in (*parameters.function_tools, *parameters.output_tools)
@@ -222,8 +244,8 @@ def _request(
     ]
     output = describing.plain(getattr(parameters.output_object, "json_schema", None))
     info = describing.model_info(model.system, model.model_name, settings)
-    setup = Setup(info, "\n\n".join(instructions), tuple(tools), output)
-    return OutgoingRequest(setup, said[len(leading) :], settings.get("max_tokens"))
+    setup = Setup(info, "", tuple(tools), output)
+    return _Prepared(model, parameters, setup, settings.get("max_tokens"))
 
 
 def _messages(message: pai.ModelMessage, wraps_errors: bool) -> Iterator[Message]:
