@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from eventstore.runs import events as e
 from eventstore.runs.pending import Approve, Deny, Result
-from eventstore.values.messages import ToolCall, as_text
+from eventstore.values.messages import Message, ToolCall, ToolResult, as_text
 
 from . import asking, files
 from .asking import Asker
@@ -59,8 +59,9 @@ class ToolGate:
         """It changes nothing but `asker`, for its commit may be tried again."""
         past = self._past
         call = past.by_vendor_id.get(vendor_id) if vendor_id else None
-        if call and vendor_id.startswith(PLACED) and call.invocation not in past.cut_short:
-            call = None if call.has_returned else call  # Its node runs again after a pause.
+        is_settled = call and call.has_returned and call.invocation not in past.cut_short
+        if is_settled and vendor_id.startswith(PLACED):
+            call = None  # Its node runs again after a pause, and wants a fresh result.
         if call and (given := self._recorded(call, arguments)):
             return GateDecision(call.id, given=given, settles=call)
         if call and call.invocation == past.invocation and call.has_returned:
@@ -75,11 +76,10 @@ class ToolGate:
         if not (call and call.event.model_call_id) and (denial := self._denial(asked)):
             return self._ruled(asked.id, denial, asking.DENIED)
         lost = next((one for one in self._lost if one.is_like(name, arguments)), None)
-        if (doubt or lost) and not self._recorder.is_repeatable(name):
-            if lost and lost.tries[-1].is_whole and not (doubt and doubt is call):
+        if (earlier := doubt or lost) and not self._recorder.is_repeatable(name):
+            if lost and _can_answer(lost, arguments) and not (doubt and doubt is call):
                 return self._recovered(asked.id, lost)
-            if earlier := doubt or lost:
-                return self._in_doubt(asker, asked, call, earlier)
+            return self._in_doubt(asker, asked, call, earlier)
         return GateDecision(asked.id, self._intents(asked, call), settles=doubt)
 
     def passed(self, decision: GateDecision) -> None:
@@ -87,6 +87,23 @@ class ToolGate:
         for calls in (self._doubts, self._lost):
             if decision.settles in calls:
                 calls.remove(decision.settles)
+
+    def unmade(self, new_messages: Sequence[Message], under_way: set[str]) -> list[e.RunEvent]:
+        """The outcomes of the calls for which a request has results, though no tool gave one."""
+        events: list[e.RunEvent] = []
+        for one in [one for one in new_messages if isinstance(one, ToolResult)]:
+            call = self._past.by_vendor_id.get(one.call.vendor_id)
+            if not call or call.tries or call.is_settled or call.id in under_way:
+                continue
+            if one.is_error:
+                events.append(e.ToolFailed(call.id, e.Failure("error", one.text)))
+            elif call.has_started:  # Its tool left the result to the application.
+                events.append(e.ToolReturned(call.id, one.text))
+            else:
+                events.append(
+                    e.ToolIntervened(call.id, "before", "framework", "replace", value=one.text)
+                )
+        return events
 
     def _is_own(self, call: PastToolCall) -> bool:
         return self._past.tools.get(call.id) is call
@@ -161,6 +178,11 @@ class ToolGate:
             if one.asked.vendor_id == asked.vendor_id and one.is_like(asked.name, asked.arguments):
                 return one.ruling if isinstance(one.ruling, Deny) else None
         return None
+
+
+def _can_answer(lost: PastToolCall, arguments: str) -> bool:
+    """It cannot if the redaction policy dropped its result, or the arguments that it had."""
+    return lost.tries[-1].is_whole and is_same_json(lost.arguments, arguments)
 
 
 def _is_as_expected(call: PastToolCall, name: str, arguments: str) -> bool:

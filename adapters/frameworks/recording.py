@@ -28,7 +28,7 @@ from eventstore.runs.state import Run, RunDraft, RunStatus, view
 from eventstore.store import Head
 from eventstore.values import clock
 from eventstore.values.codec import dumps
-from eventstore.values.messages import Reply, Setup, ToolResult
+from eventstore.values.messages import Reply, Setup
 
 from ..catalog.prices import is_loaded, load_catalog
 from . import asking, leases, natives, opening, past
@@ -184,7 +184,8 @@ class Recording(Tracker):
             await leave_loop()
         bill = Bill(self.recorder.tariff(request.setup.model), request, keys)
         stored = storable_messages([messages[at] for at in new], self._core.redactor)
-        unmade = self._unmade(stored[len([at for at in new if at < first_new]) :])
+        under_way = {turn.id for turn in list(self._tools)}
+        unmade = self._gate.unmade(stored[sum([at < first_new for at in new]) :], under_way)
 
         def admit(draft: RunDraft, asker: Asker, ledger: Ledger) -> tuple[int, Allowance] | Block:
             number = draft.state.model_calls + 1
@@ -244,24 +245,6 @@ class Recording(Tracker):
                 self._opened.past.replies_again(one)
                 return one
         return None
-
-    def _unmade(self, new_messages: Sequence[Any]) -> list[e.RunEvent]:
-        """The outcomes of the calls for which a request has results, though no tool gave one."""
-        events: list[e.RunEvent] = []
-        under_way = {turn.id for turn in list(self._tools)}
-        for one in [one for one in new_messages if isinstance(one, ToolResult)]:
-            call = self._opened.past.by_vendor_id.get(one.call.vendor_id)
-            if not call or call.tries or call.is_settled or call.id in under_way:
-                continue
-            if one.is_error:
-                events.append(e.ToolFailed(call.id, e.Failure("error", one.text)))
-            elif call.has_started:  # Its tool left the result to the application.
-                events.append(e.ToolReturned(call.id, one.text))
-            else:
-                events.append(
-                    e.ToolIntervened(call.id, "before", "framework", "replace", value=one.text)
-                )
-        return events
 
     # Tool calls.
 

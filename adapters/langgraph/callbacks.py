@@ -1,10 +1,9 @@
 """Recording each invocation of a graph as a run, through LangChain's callbacks."""
 
 from collections import Counter
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from functools import partial
-from hashlib import sha256
 from itertools import chain
 from typing import Any, Unpack
 from uuid import UUID
@@ -19,20 +18,17 @@ from langgraph.types import Command
 
 from eventstore.journal import AnyJournal
 from eventstore.runs.events import Failure
-from eventstore.values import clock
 
 from ..frameworks import asking, describing, wire
 from ..frameworks.recorder import FrameworkRecorder, RecordedTwice, RecordingOptions
 from ..frameworks.recording import track
 from ..frameworks.tracking import (
-    PLACED,
     WAITS_IN,
     Caller,
     CallInDoubt,
     FrameworkCall,
     ModelTurn,
     Question,
-    Resumption,
     Substitute,
     ToolTurn,
     Tracker,
@@ -41,12 +37,11 @@ from ..frameworks.tracking import (
     failure_of,
 )
 from . import internals, questions
-from .dispatch import IS_SYNC, Commits, Todo, callback
+from .calls import chain_call, lone_call, placed_id
+from .dispatch import Commits, Todo, callback
 from .internals import ChatCalls, NotCalled
 from .invocation import starting_chain
 from .messages import gist, reply_of, reported_of, request_of
-
-_ITS_OWN = ("langgraph_", "ls_", "lc_", "checkpoint_ns", "__")
 
 
 @dataclass
@@ -102,10 +97,10 @@ class JournalCallbacks(GraphCallbackHandler):
         parent = self._steps.get(about.get("parent_run_id"))  # type: ignore[arg-type]
         if parent and parent.as_graph and any(map(_marks_a_node, about.get("tags") or ())):
             parent.tracker, parent.is_outermost, parent.as_graph = parent.as_graph(), True, None
-        if not (step := self._enter(run_id, about, partial(_of_chain, inputs, about))):
+        if not (step := self._enter(run_id, about, partial(chain_call, inputs, about))):
             return self._refuse_second(run_id)
         if parent and parent.tool:
-            step.as_graph = partial(parent.tracker.below, _of_chain(inputs, about), parent.tool)
+            step.as_graph = partial(parent.tracker.below, chain_call(inputs, about), parent.tool)
         elif parent and "langgraph_node" not in (about.get("metadata") or ()):
             step.wrapper = parent.wrapper or parent
             if starting_chain().is_graph:
@@ -172,9 +167,9 @@ class JournalCallbacks(GraphCallbackHandler):
     def on_tool_start(self, serialized: Any, input_str: str, *, run_id: UUID, **about: Any) -> Todo:
         name, vendor_id = serialized["name"], about.get("tool_call_id") or ""
         arguments = input_str if about.get("inputs") is None else about["inputs"]
-        if not (step := self._enter(run_id, about, partial(_part, name, arguments, about))):
+        if not (step := self._enter(run_id, about, partial(lone_call, name, arguments, about))):
             return self._refuse_second(run_id)
-        call_id = vendor_id or _placed(step, name, arguments, about)
+        call_id = vendor_id or placed_id(step.direct_calls, name, arguments, about)
 
         async def begin() -> NotCalled | None:
             try:
@@ -221,7 +216,7 @@ class JournalCallbacks(GraphCallbackHandler):
         about: dict[str, Any],
     ) -> Todo:
         def alone() -> FrameworkCall:
-            return _part("model", gist({"messages": messages}), about)
+            return lone_call("model", gist({"messages": messages}), about)
 
         if wire.current_tap.get():  # A model passes its call on, which is on record already.
             return None
@@ -344,60 +339,6 @@ def _calling_step() -> Caller | None:
         if step := steps.get(manager.parent_run_id):
             return Caller(step.tracker, step.tool)
     return None
-
-
-def _of_chain(input: Any, about: dict[str, Any]) -> FrameworkCall:
-    facts, name = about.get("metadata") or {}, about.get("name") or "graph"
-    starting = starting_chain()
-    # The metadata lacks most of `configurable`, such as the thread of a chain, or the thread 0.
-    configurable = _scalars(starting.configurable)
-    thread_id = _thread_of({"metadata": configurable | facts})
-    is_whole = thread_id is not None and "langgraph_node" not in facts
-    if is_whole and isinstance(input, Command | None):
-        resumption = Resumption(
-            partial(questions.answers_in, input),
-            extra=questions.extra_of(input),
-            keeps_steps=True,
-            decisions=questions.unasked_in(input),
-        )
-        return FrameworkCall(name, None, thread_id, None, resumption, ends_waiting=True)
-    original = {
-        "input": input,
-        "metadata": _scalars(facts),
-        "configurable": configurable,
-        "at": clock.utcnow(),
-        "has_checkpointer": is_whole and starting.has_lasting_state,
-        "is_sync": about[IS_SYNC],
-    }
-    return FrameworkCall(name, gist(input), thread_id, original, ends_waiting=is_whole)
-
-
-def _scalars(config: Mapping[str, Any]) -> dict[str, Any]:
-    """The application's own plain values, which LangGraph also stores with each checkpoint."""
-    return {
-        key: value
-        for key, value in config.items()
-        if isinstance(value, str | int | float | UUID) and not key.startswith(_ITS_OWN)
-    }
-
-
-def _placed(step: _Step, name: str, arguments: Any, about: dict[str, Any]) -> str:
-    """An id for a call that a node makes itself. A task is named the same after a crash."""
-    if not (task := (about.get("metadata") or {}).get("langgraph_checkpoint_ns")):
-        return ""
-    call = sha256(ascii([task, name, describing.text(arguments)]).encode()).hexdigest()[:16]
-    step.direct_calls[call] += 1
-    return f"{PLACED}{call}-{step.direct_calls[call]}"
-
-
-def _part(name: str, input: Any, about: dict[str, Any]) -> FrameworkCall:
-    """A lone call of a model or a tool."""
-    return FrameworkCall(about.get("name") or name, input, _thread_of(about))
-
-
-def _thread_of(about: dict[str, Any]) -> str | None:
-    thread_id = (about.get("metadata") or {}).get("thread_id")
-    return None if thread_id is None else str(thread_id)
 
 
 def _marks_a_node(tag: str) -> bool:

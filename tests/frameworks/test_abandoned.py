@@ -57,6 +57,7 @@ def crashed_in_a_tool(journal):
     """Its recording is left as it is, which is all that the journal knows of a crash."""
     dead = recording(journal)
     block(dead.begin_tool("c1", "pay", {"order": 7}))
+    leases.drop(dead)
     return dead
 
 
@@ -193,3 +194,13 @@ def test_a_call_that_a_run_of_format_1_left_waiting_is_not_told_as_cut_short():
     new = recording(journal, input=None, resumes=True)
     block(new.tool_ended(block(new.begin_tool("c1", "pay", {})), "Paid.", "Paid."))
     assert [one.text for one in journal.threads.messages("t")] == ["Pay.", "", "Paid."]
+
+
+@pytest.mark.parametrize("dropped", ["tool_arguments", "tool_results"])
+def test_a_finished_call_that_is_not_whole_on_record_is_asked_about_and_not_given(dropped):
+    journal = es.connect(":memory:", redaction=es.Redaction(**{dropped: "drop"}))
+    dead = recording(journal)
+    block(dead.tool_ended(block(dead.begin_tool("c1", "pay", {"order": 7})), "Paid 7.", "Paid 7."))
+    leases.drop(dead)
+    with pytest.raises(CallInDoubt):
+        block(recording(journal).begin_tool("c2", "pay", {"order": 7}))
