@@ -4,20 +4,22 @@ import re
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect
 
 import eventstore as es
 
 from ..marks import exhaustive_except
 from ..protocols.serving import served
 from . import settings
-from .browser import CHROMIUM, chromium
-
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
+    """Playwright is imported late, for the server's tests also run where it is not installed."""
+    from playwright.sync_api import expect
+
+    from .browser import CHROMIUM, chromium
+
+    expect.set_options(timeout=20_000)
     if not CHROMIUM:
         pytest.skip("missing: Chromium. Install it, so that it is on PATH.")
     with chromium() as browser:
