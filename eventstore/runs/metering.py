@@ -23,6 +23,8 @@ from .fold import RUN
 from .state import Run
 
 BYTES_PER_TOKEN = 4
+MOST_BYTES_PER_TOKEN = 8
+"""A reply that is longer than this allows has come from a server that ignores the cap."""
 PAUSE_SECONDS = 1.0
 """A model that sends nothing for longer than this may be writing what we cannot see."""
 UNSEEN_PER_SECOND = 100
@@ -60,14 +62,15 @@ class Meter:
         self.add("", now)
         unseen = min(ceil(self._silence * UNSEEN_PER_SECOND), MOST_UNSEEN)
         most = self.forecast.max_output_tokens or inf
-        output = max(1, self.streamed_tokens, int(min(self.streamed_tokens + unseen, most)))
+        is_past_cap = self.streamed > most * MOST_BYTES_PER_TOKEN
+        output = self.streamed_tokens if is_past_cap else min(self.streamed_tokens + unseen, most)
         if not reported.input_tokens:
             reported = replace(
                 reported,
                 input_tokens=self.forecast.input_tokens,
                 cached_input_tokens=self.forecast.cached_input_tokens,
             )
-        return replace(reported, output_tokens=max(output, reported.output_tokens))
+        return replace(reported, output_tokens=max(1, int(output), reported.output_tokens))
 
     def estimate_whole(self, reply: Reply, now: float, reported: Usage) -> Usage:
         """The same for a reply that has come, and perhaps without streaming."""

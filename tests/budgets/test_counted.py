@@ -12,6 +12,8 @@ from eventstore.budgets.amounts import Amount
 from eventstore.harness.models.model import Completion, Quote
 from eventstore.harness.testing import call
 from eventstore.runs import events as e
+from eventstore.runs import metering
+from eventstore.runs.events import Forecast
 from eventstore.runs.metering import Meter
 from eventstore.values import clock
 from eventstore.values.messages import ModelInfo, Text
@@ -353,3 +355,10 @@ async def test_the_margin_is_the_same_if_the_hosts_clock_is_off(later, then, hou
     later(60)
     await agent.resume(journal, "r") if then == "resume" else journal.runs.cancel("r")
     assert 2000 < journal.runs.get("r").estimated_usage.output_tokens < 4000
+
+
+@pytest.mark.parametrize(("size", "tokens"), [(200, 50), (500, 100), (2000, 500)])
+def test_an_estimate_keeps_to_the_cap_unless_the_server_cannot_have(size, tokens):
+    meter = metering.Meter("m1", "any", Forecast(10, max_output_tokens=100), began=0)
+    meter.add("x" * size, now=0)
+    assert meter.estimate(0, es.Usage()).output_tokens == tokens

@@ -1,6 +1,6 @@
 """A model API on loopback that speaks all three wires, and misbehaves when it is told to.
 
-Like a real model it has no state, and calls a tool again if that has failed.
+Like a real model it has no state, keeps to a cap, and calls a tool again if that has failed.
 """
 
 import queue
@@ -13,6 +13,11 @@ from tests.providers.support import block_events, chunk, events
 from tests.wire import Server, document, stream
 
 _THINKING_SECONDS = 0.03
+_WIRES = {"completions": "chat", "responses": "responses", "messages": "anthropic"}
+_CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_CUT_OFF = {"chat": "length", "responses": "max_output_tokens", "anthropic": "max_tokens"}
+_LONGEST_REPLY = 30
+"""In tokens. A budget that has less left sets a lower cap."""
 _SHOP_TURNS = (("lookup", "reserve", "notify", "clerk"), ("refund", "ship", "scribe"))
 
 
@@ -59,9 +64,12 @@ def _reply(request):
     def left(names):
         return [name for name in names if f"{name} done".encode() not in request.body]
 
-    if request.path.endswith("/responses"):
+    wire = _WIRES[request.path.rpartition("/")[2]]
+    if next(filter(None, map(request.json.get, _CAPS))) < _LONGEST_REPLY:
+        return events(wire, ["."], _CUT_OFF[wire])
+    if wire == "responses":
         return events("responses", ["scribe", " done"])
-    if request.path.endswith("/messages"):
+    if wire == "anthropic":
         return _anthropic_call("audit") if left(["audit"]) else _anthropic_text()
     names = next(filter(None, map(left, _SHOP_TURNS)), None)
     return _chat_calls(names) if names else events("chat", ["shop", " done"])
