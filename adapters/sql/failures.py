@@ -54,6 +54,8 @@ def from_postgres(error: Exception, sqlstate: str | None, closed: bool) -> Error
             return Busy(f"{message}. {_BUSY}")
         case "53000" | "53100" | "53200" | "58030":
             return Unavailable(f"{message}.")
+        case "XX000" if "could not extend file" in message or "could not write" in message:
+            return Unavailable(f"{message}.")  # A quota or a limit on size has no code of its own.
         case "57014":  # As by the statement_timeout that many hosts set.
             return Busy(f"{message}. Nothing was written; try again.")
         case "23505":

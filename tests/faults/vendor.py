@@ -3,7 +3,9 @@
 Like a real model it has no state, keeps to a cap, and calls a tool again if that has failed.
 """
 
+import json
 import queue
+import re
 import threading
 import time
 import uuid
@@ -65,14 +67,19 @@ def _reply(request):
         return [name for name in names if f"{name} done".encode() not in request.body]
 
     wire = _WIRES[request.path.rpartition("/")[2]]
-    if next(filter(None, map(request.json.get, _CAPS))) < _LONGEST_REPLY:
-        return events(wire, ["."], _CUT_OFF[wire])
+    if (cap := next(filter(None, map(request.json.get, _CAPS)))) < _LONGEST_REPLY:
+        return _cut_off(wire, cap)
     if wire == "responses":
         return events("responses", ["scribe", " done"])
     if wire == "anthropic":
         return _anthropic_call("audit") if left(["audit"]) else _anthropic_text()
     names = next(filter(None, map(left, _SHOP_TURNS)), None)
     return _chat_calls(names) if names else events("chat", ["shop", " done"])
+
+
+def _cut_off(wire, cap):
+    text = json.dumps(events(wire, ["."], _CUT_OFF[wire]))
+    return json.loads(re.sub(r'("(?:output|completion)_tokens": )5', rf"\g<1>{cap}", text))
 
 
 def _chat_calls(names):

@@ -104,9 +104,16 @@ def troubled(table, statement, times, **policy):
     return scripted([call("add"), echo], [add]), tries
 
 
-@pytest.mark.parametrize("sqlstate", ["40001", "40P01", "55P03", "53100"])
-def test_a_conflict_or_a_full_disk_has_the_tool_called_again(journal, table, sqlstate):
-    agent, _ = troubled(table, raising(sqlstate), 1, transactional=True)
+OVER_QUOTA = (
+    "DO $$ BEGIN RAISE 'could not extend file: Disk quota exceeded' USING ERRCODE = 'XX000'; END $$"
+)
+
+
+@pytest.mark.parametrize(
+    "statement", [*map(raising, ["40001", "40P01", "55P03", "53100"]), OVER_QUOTA]
+)
+def test_a_conflict_or_a_full_disk_has_the_tool_called_again(journal, table, statement):
+    agent, _ = troubled(table, statement, 1, transactional=True)
     run = agent.run_sync(journal, "?", run_id="r")
     assert (run.output, table.ids, failures(journal, "r")) == ("added", [2], [])
     assert_sound(agent, journal, "r")
