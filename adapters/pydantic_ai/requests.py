@@ -56,7 +56,7 @@ class _Prepared(NamedTuple):
     limit: int | None
 
 
-Preparations = dict[tuple[int, bytes], _Prepared]
+Preparations = dict[tuple[int, str], _Prepared]
 """A run's latest, which spares rewriting every tool's schema at each call."""
 
 
@@ -213,7 +213,7 @@ def _request(
     parameters: ModelRequestParameters,
     preparations: Preparations,
 ) -> OutgoingRequest:
-    key = id(model), msgspec.json.encode((settings, parameters), enc_hook=repr)
+    key = id(model), repr(msgspec.to_builtins((settings, parameters), enc_hook=repr))
     if key not in preparations:
         preparations.clear()
         preparations[key] = _prepare(model, settings, parameters)

@@ -401,3 +401,10 @@ async def test_a_replay_has_the_runs_own_usage_limits(ai, ours):
     )
     await agent.run("Go", usage_limits=ai.UsageLimits(request_limit=60))
     assert (await ours.PydanticAIReplay(agent).replay_all(journal)).passed == 1
+
+
+async def test_instructions_with_half_a_character_are_recorded(ai, ours):
+    journal = es.connect(":memory:")
+    recorder = ours.JournalCapability(journal)
+    await ai.Agent("test", instructions="Cut \ud83d", capabilities=[recorder]).run("Hi")
+    assert journal.runs.request(journal.runs.list()[0].id).instructions == "Cut \ud83d"
