@@ -108,14 +108,13 @@ def listed(
     entry = listing(vendor, model)
     if entry is None:
         return None
-    prices = vars(entry.get_prices(datetime.now(UTC), terms))
-    given = {name: rate for name, rate in prices.items() if rate is not None}
+    given = dict(vars(entry.get_prices(datetime.now(UTC), terms)))
     if hour_cache and given.get("cache_write_1h_mtok"):
         given["cache_write_mtok"] = given["cache_write_1h_mtok"]
     rates = {
         ours: EXACT.scaleb(rate, power)
         for theirs, (ours, power) in _RATES.items()
-        if theirs in given and (rate := _tier(given[theirs], usage.input_tokens)) is not None
+        if (rate := _tier(given.get(theirs), usage.input_tokens)) is not None
     }
     by_the_piece = any(getattr(usage, count) and rate in rates for count, rate in _PIECES.items())
     # An entry without token rates is free only if its name says so.

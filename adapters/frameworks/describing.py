@@ -1,7 +1,6 @@
 """Any value that a framework hands over, as something that a run's events can hold."""
 
 import dataclasses
-import json
 import math
 import mimetypes
 import re
@@ -10,7 +9,7 @@ from enum import Enum
 from typing import Any
 
 from eventstore.values.files import File
-from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult
+from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult, as_text
 
 from ..providers.endpoint import public_settings
 
@@ -26,7 +25,6 @@ _DATA = ("base64", "data", "file_data")
 _URLS = ("url", "image_url", "file_url")
 _MEDIA_TYPE = re.compile(r"[a-z]+/[\w.+-]+", re.ASCII)
 _DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,(?=.)")
-to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def plain(value: Any, above: tuple[int, ...] = ()) -> Any:
@@ -57,12 +55,7 @@ def plain(value: Any, above: tuple[int, ...] = ()) -> Any:
 
 
 def text(value: Any) -> str:
-    return as_json(plain(value))
-
-
-def as_json(data: Any) -> str:
-    """Text as it is, and other plain data as JSON."""
-    return data if isinstance(data, str) else to_json(data)
+    return as_text(plain(value))
 
 
 def model_info(vendor: str, name: str, settings: Mapping[str, Any]) -> ModelInfo:

@@ -7,8 +7,6 @@ from typing import Any
 
 from eventstore.secrets.redactor import SHORTEST_VALUE, Redactor
 
-from .describing import to_json
-
 LEFT_OUT = "<a file with something to hide>"
 
 # A line break is an escape where the text is JSON, and has more backslashes in JSON within JSON.
@@ -25,7 +23,7 @@ _SEALED = "$secret"  # Redaction masks the whole of a field with such a name.
 
 def sealed(item: Any, redactor: Redactor) -> Any:
     """A shelf's item in a form that is masked whole, if a file in it has something to hide."""
-    text = to_json(item)
+    text = json.dumps(item, ensure_ascii=False)
     return {_SEALED: text} if _is_sealed(item) or has_file_to_hide(text, redactor) else item
 
 

@@ -59,8 +59,8 @@ class ToolGate:
         """It changes nothing but `asker`, for its commit may be tried again."""
         past = self._past
         call = past.by_vendor_id.get(vendor_id) if vendor_id else None
-        is_settled = call and call.has_returned and call.invocation not in past.cut_short
-        if is_settled and vendor_id.startswith(PLACED):
+        is_over = call and call.has_returned and call.invocation not in past.cut_short
+        if is_over and vendor_id.startswith(PLACED):
             call = None  # Its node runs again after a pause, and wants a fresh result.
         if call and (given := self._recorded(call, arguments)):
             return GateDecision(call.id, given=given, settles=call)

@@ -18,7 +18,7 @@ from eventstore.journal import AnyJournal, core_of
 from eventstore.runs import events as e
 from eventstore.secrets.redactor import Redactor
 from eventstore.values.codec import dumps
-from eventstore.values.messages import Message, ModelInfo, Reply
+from eventstore.values.messages import Message, ModelInfo, Reply, as_text
 from eventstore.values.usage import Price
 
 from ..providers.tariffs import Tariff
@@ -101,7 +101,7 @@ class FrameworkRecorder:
         return files.left_out(describing.plain(value), self.core.redactor)
 
     def text(self, value: Any) -> str:
-        return describing.as_json(self.plain(value))
+        return as_text(self.plain(value))
 
     def kept(
         self, call_id: str, items: list[Any], spans: Sequence[e.ListSpan] = ()

@@ -27,7 +27,7 @@ def chain_call(input: Any, about: dict[str, Any]) -> FrameworkCall:
     starting = starting_chain()
     # The metadata lacks most of `configurable`, such as the thread of a chain, or the thread 0.
     configurable = _scalars(starting.configurable)
-    thread_id = _thread_of({"metadata": configurable | facts})
+    thread_id = _thread_of(configurable | facts)
     is_whole = thread_id is not None and "langgraph_node" not in facts
     if is_whole and isinstance(input, Command | None):
         resumption = Resumption(
@@ -68,9 +68,9 @@ def placed_id(made: Counter[str], name: str, arguments: Any, about: dict[str, An
 
 def lone_call(name: str, input: Any, about: dict[str, Any]) -> FrameworkCall:
     """A lone call of a model or a tool."""
-    return FrameworkCall(about.get("name") or name, input, _thread_of(about))
+    return FrameworkCall(about.get("name") or name, input, _thread_of(about.get("metadata") or {}))
 
 
-def _thread_of(about: dict[str, Any]) -> str | None:
-    thread_id = (about.get("metadata") or {}).get("thread_id")
+def _thread_of(facts: Mapping[str, Any]) -> str | None:
+    thread_id = facts.get("thread_id")
     return None if thread_id is None else str(thread_id)

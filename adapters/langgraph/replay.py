@@ -48,7 +48,8 @@ class LangGraphReplay(FrameworkReplay):
         journal, began = Journal(log.core, owns_store=False), playback.input
         facts = dict(began["metadata"])
         configurable = {"thread_id": "replay"} | facts | began["configurable"]
-        checkpoint_id, _ = configurable.pop("checkpoint_id", None), facts.pop("checkpoint_id", None)
+        checkpoint_id = configurable.pop("checkpoint_id", None)
+        facts.pop("checkpoint_id", None)
         recorded: RunnableConfig = {"metadata": facts, "configurable": configurable}
         config = merge_configs(recorded, self._config, {"callbacks": [JournalCallbacks(journal)]})
         graph, input = self._graph, began["input"]

@@ -13,7 +13,7 @@ from eventstore.journal import Journal
 
 from ..frameworks.playback import Playback
 from ..frameworks.replaying import FrameworkReplay
-from .invocations import answer
+from .invocations import FRAMEWORK, answer
 from .runner import JournalRunner
 
 
@@ -25,7 +25,7 @@ class AgentsReplay(FrameworkReplay):
     Its keywords are as for `Runner.run`, but for `session`. A replay's `deps=` is the `context`.
     """
 
-    _framework = "openai-agents"
+    _framework = FRAMEWORK
 
     def __init__(self, agent: Agent[Any], **options: Any) -> None:
         if not isinstance(agent, Agent):

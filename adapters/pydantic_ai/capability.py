@@ -54,6 +54,8 @@ from .messages import arguments_of
 from .requests import Preparations, approval_of, tracked
 from .tool_calls import TrackedCall
 
+FRAMEWORK = "pydantic-ai"
+
 Context = RunContext[Any]
 RawArguments = str | dict[str, Any]
 
@@ -73,7 +75,7 @@ class JournalCapability(AbstractCapability[Any]):
 
     def __init__(self, journal: AnyJournal, **options: Unpack[RecordingOptions]) -> None:
         super().__init__()
-        self._recorder = FrameworkRecorder(journal, "pydantic-ai", options)
+        self._recorder = FrameworkRecorder(journal, FRAMEWORK, options)
         patching.wrap(Agent, "iter", _iter)
 
     async def results(self, run_id: str) -> DeferredToolResults:
@@ -201,7 +203,7 @@ class JournalCapability(AbstractCapability[Any]):
         resumption = Resumption(self._answers, ids, extra=ctx.prompt) if ids else None
         original = None if ids else {"prompt": ctx.prompt, "usage_limits": ctx.usage_limits}
         return FrameworkCall(
-            name, ctx.prompt, ctx.conversation_id, original, resumption, framework="pydantic-ai"
+            name, ctx.prompt, ctx.conversation_id, original, resumption, framework=FRAMEWORK
         )
 
     def _answers(self, awaited: Sequence[Asked]) -> dict[str, Answer]:

@@ -12,7 +12,7 @@ from eventstore.journal import Journal
 
 from ..frameworks.playback import Playback
 from ..frameworks.replaying import FrameworkReplay
-from .capability import JournalCapability, results_of
+from .capability import FRAMEWORK, JournalCapability, results_of
 
 
 class PydanticAIReplay(FrameworkReplay):
@@ -23,7 +23,7 @@ class PydanticAIReplay(FrameworkReplay):
     Its keywords are as for `agent.run`. The prompt and the conversation are those on record.
     """
 
-    _framework = "pydantic-ai"
+    _framework = FRAMEWORK
 
     def __init__(self, agent: AbstractAgent[Any, Any], **options: Any) -> None:
         if not isinstance(agent, AbstractAgent):

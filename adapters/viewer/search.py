@@ -6,6 +6,7 @@ from datetime import datetime
 from eventstore.entities import reading
 from eventstore.entities.core import Core
 from eventstore.journal import AsyncJournal
+from eventstore.retention.erasing import ERASURE
 from eventstore.runs.fold import RUN, TRANSITIONS
 from eventstore.runs.searching import Search
 from eventstore.runs.state import Run, RunStatus
@@ -74,7 +75,7 @@ async def _thread(core: Core, thread_id: str, last: int) -> object:
 def summary(run: Run) -> dict[str, object]:
     fields = {name: getattr(run, name) for name in _LISTED.split()}
     guessed = run.estimated_usage.total_tokens
-    fields["erased"] = run.error is not None and run.error.kind == "erased"
+    fields["erased"] = run.error == ERASURE
     return fields | {"tokens": run.usage.total_tokens + guessed, "estimated": bool(guessed)}
 
 

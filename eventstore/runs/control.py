@@ -22,10 +22,17 @@ from . import events as e
 from .access import SteerCommand
 from .fold import RUN
 from .ownership import is_held
-from .pending import AlreadyAnswered, Answer, Approve, Deny, Pending
+from .pending import AlreadyAnswered, Answer, Approve, Decision, Pending, decision_of
 from .state import Run, RunDraft, RunStatus
 
 INBOX = 1000
+
+_DECIDED: dict[Decision, str] = {
+    "approve": "approved",
+    "edit": "approved with edited arguments",
+    "deny": "denied",
+    "result": "given a result",
+}
 
 
 def existing(unit: Unit, run_id: str, heads: Mapping[str, Head]) -> RunDraft:
@@ -216,15 +223,7 @@ async def _require_pending(
 
 def _outcome(event: e.Answered, run_id: str) -> str:
     """Without the answer's content, for an error may be logged where erasure does not reach."""
-    match event.answer:
-        case Approve(arguments=None):
-            what = "approved"
-        case Approve():
-            what = "approved with edited arguments"
-        case Deny():
-            what = "denied"
-        case _:
-            what = "given a result"
+    what = _DECIDED[decision_of(event.answer)]
     by = f" by {event.by}" if event.by else ""
     return f"{event.pending_id!r} of run {run_id!r} was {what}{by} at {waits.shown(event.at)}."
 

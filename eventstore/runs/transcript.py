@@ -291,11 +291,13 @@ class Transcript:
             self._driven = None
         if not self._latest:
             return
-        recorded = self._unsettled()
+        if not self._is_ours:
+            self._all += self._unsettled()
         for call in self.open_calls:  # The run ended first, and no call may go without a result.
             call.result = ToolResult(call.asked, _CUT_SHORT, True)
         settled = self._unsettled()
-        self._all += settled if self._is_ours else recorded
+        if self._is_ours:
+            self._all += settled
         self._context += settled
         self._filter.unanswered += settled[1:]
         self._latest, self._calls = None, {}
