@@ -2,9 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from .syntax import Span
+from .syntax import Span, Text, compiled
 
 _ALNUM, _URL_SAFE, _BASE64 = "[A-Za-z0-9]", r"[\w-]", r"[\w+/=-]"
 # Words have the same prefixes, as in `re_compile` and `sk-learn`. A key soon has a digit or a
@@ -21,7 +21,7 @@ def _each(prefixes: str, rest: str) -> list[str]:
 _FORMATS = {
     "api_key": [
         r"sk-(?:(?:proj|ant|or|svcacct|admin|lf)-[\w-]{16,}"
-        r"|(?=[a-z]{20}|[a-z_-]{0,16}+(?:[A-Z]|[0-9][0-9A-Za-z]))[\w-]{20,})",
+        r"|(?=[\w-]{20})(?:[a-z]{20}|[a-z_-]{0,16}+(?:[A-Z]|[0-9][0-9A-Za-z]))[\w-]*)",
         rf"sk_[a-z]{{2,8}}+_{_RANDOM}\w{{20,}}",
         rf"cf(?:ut|at|k)_{_ALNUM}{{40,}}",
         rf"tr_(?:dev|stg|prod)_{_RANDOM}{_ALNUM}{{20,}}",
@@ -31,7 +31,7 @@ _FORMATS = {
             "sbp_ ntn_ sk_ fw_ nfp_ rnd_ napi_ jina_ pplx- xai- tvly- "
             "csk- fc- pul- NRAK- NRII- PMAK- xkeysib- xsmtpsib- rubygems_ secret_ dapi rpa_ phx_ "
             "sgp_ bkua_ pnu_ vcp_ vck_ e2b_ CFPAT- AKCp cmVmdGtu waka_ token_",
-            rf"(?={_ALNUM}{{20}}){_RANDOM}[\w-]*",
+            rf"{_RANDOM}{_ALNUM}{{20}}[\w-]*",
         ),
         *_each(
             "lsv2_pt_ lsv2_sk_ tgp_v1_ pypi-AgE GOCSPX- AIza esk_ pcsk_ sb_secret_ sq0atp- sq0csp- "
@@ -82,27 +82,33 @@ def _by_first_letters(patterns: list[str], letters: int = 2) -> str:
     )
 
 
+def _loosened(pattern: str) -> str:
+    """Without what RE2 lacks, which is looking around and possessive repeats, it matches more."""
+    pattern = re.sub(r"\(\?<?[=!](?:[^()]|\([^()]*\))*\)", "", pattern)
+    return re.sub(r"(?<=[}*+])\+", "", pattern)
+
+
 _ALL = [*itertools.chain(*_FORMATS.values())]
 # A token begins a word. It may follow an escape: `\n`, `\u00e9`, `%3D` or a terminal's `[32m`.
 _ESCAPE = r"(?<=\\)(?:[nrtbf]|u\w{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])[0-9]{0,3}[mK]"
-_TOKEN = re.compile(
+_TOKEN = (
     rf"[^A-Za-z0-9](?=[A-Za-z0-9])(?:(?<=[\\%\[;])(?:{_ESCAPE})|)"
-    rf"(?P<token>{_by_first_letters(_ALL)})".encode()
+    rf"(?P<token>{_by_first_letters(_ALL)})"
 )
+HINT = rf"(?:^|[^A-Za-z0-9]|[\\%\[;](?:{_loosened(_ESCAPE)}))(?:{_loosened('|'.join(_ALL))})"
 
 
-def find(raw: bytes, runs: Iterable[tuple[int, int]]) -> Iterator[Span]:
-    """`runs` are the places where a token may be."""
-    raw = b" " + raw  # So that every token has a character before it.
-    for at, end in runs:
-        while found := _TOKEN.search(raw, at, end + 3):
-            found = _TOKEN.match(raw, found.start()) or found  # It may go on, past an `=`.
+def find(seen: Text) -> Iterator[Span]:
+    raw = b" " + seen.raw  # So that every token has a character before it.
+    token = compiled(_TOKEN)
+    for at, end in seen.long_words():
+        while found := token.search(raw, at, end + 3):
+            found = token.match(raw, found.start()) or found  # It may go on, past an `=`.
             part = "slack" if found["slack"] else "discord" if found["discord"] else "token"
             start, at = found.span(part)
             yield Span(start - 1, at - 1, _name_of(raw, found.start("token")))
 
 
 def _name_of(raw: bytes, at: int) -> str:
-    """Few texts have a token, so these patterns are compiled only when one does."""
-    kinds = ((name, re.compile("|".join(some).encode())) for name, some in _FORMATS.items())
+    kinds = ((name, compiled("|".join(some))) for name, some in _FORMATS.items())
     return next(name for name, pattern in kinds if pattern.match(raw, at))

@@ -25,6 +25,8 @@ class Evidence(enum.IntEnum):
 
 
 NONE, SLIGHT, KEY, TOKEN, WEAK, SECRET, PASSWORD = Evidence  # `Evidence.X` is a slow lookup.
+SHORTEST = {SLIGHT: 24, KEY: 16, TOKEN: 16, WEAK: 6, SECRET: 6, PASSWORD: 0}
+"""No shorter value is taken for a secret."""
 
 
 def set_of(words: str) -> frozenset[str]:
@@ -165,15 +167,17 @@ def is_secret(value: str, evidence: Evidence) -> bool:
     """The evidence is more than NONE."""
     if len(value) > 512:  # No name, reference or remark is so long.
         return evidence >= WEAK or bool(_IS_TOKEN(value[:512]))
-    if evidence is SLIGHT and (len(value) < 24 or value.islower() or value.isupper()):
+    if len(value) < SHORTEST[evidence]:
+        return False
+    if evidence is SLIGHT and (value.islower() or value.isupper()):
         return False
     if evidence <= TOKEN:
         fits = _IS_TOKEN(value) and not ((evidence <= KEY and _IS_UUID(value)) or is_name(value))
     elif evidence is PASSWORD:  # A sentence may well be one.
         fits = not is_remark(value)
     elif evidence is SECRET:
-        fits = len(value) >= 6 and not (is_prose(value) or _IS_SCORE(value))
-    elif len(value) < 6 or " " in value or is_plain(value) or _IS_NUMBER(value):
+        fits = not (is_prose(value) or _IS_SCORE(value))
+    elif " " in value or is_plain(value) or _IS_NUMBER(value):
         return False
     else:
         is_an_id = value.isupper() or not {"_", ".", "/"}.isdisjoint(value)  # As `AUTH-2093`.

@@ -9,10 +9,11 @@ from .syntax import BLANKS, BREAK, QUOTE, SCHEME, SPACE
 from .tables import COLUMN
 
 # Each of these is tried wherever a name ends, so each fails at its first character if it can.
-_SUFFIX = (
-    r"(?:(?![\w-])|[_-]?+(?:[0-9]{1,2}+|data|base(?:64)?|value|str(?:ing)?|material|hex|b64"
-    r"|plain(?:text)?|confirm(?:ation)?|prod(?:uction)?|staging|dev|test|live|old|new)(?![a-z_]))"
+_ENDINGS = (
+    "[0-9]{1,2}|data|base(?:64)?|value|str(?:ing)?|material|hex|b64|plain(?:text)?"
+    "|confirm(?:ation)?|prod(?:uction)?|staging|dev|test|live|old|new"
 )
+_SUFFIX = rf"(?:(?![\w-])|[_-]?+(?:{_ENDINGS})(?![a-z_]))"
 _MAY_LINK = (
     r"""(?=[\s=>,|\]\x1b]|:(?!//)|\\{0,15}+["'`\0][\s:=,>|\]}*\\\x1b]|'s """
     r"""|\\++[tunr]|\([\\"'`]|\)[\s\\v]|</|\*\*|\?=)"""
@@ -76,7 +77,8 @@ _OTHERS = {
     "column": rf"(?=[ `]*+[,|)\r\n\\]){COLUMN}",
 }
 
-_NO_PROSE = r"(?! (?!is|are|was|to |for|value|string|default|-)[a-z_-]{1,19}+[\s\0.,])"
+_LINKING_WORDS = "is|are|was|to |for|value|string|default|-"
+_NO_PROSE = rf"(?! (?!{_LINKING_WORDS})[a-z_-]{{1,19}}+[\s\0.,])"
 # The value is left empty and the next name follows, or the name is the scheme of a URL.
 _NO_NAME = (
     r"""(?![a-z_/,@-]{1,32}+(?::\s|=[a-z_]{1,32}+=|["']: |\0:)|[:,]|(?<=:)//"""
@@ -86,7 +88,11 @@ _NO_NAME = (
 _NO_CODE = (
     r"(?![a-z_$]{1,32}+(?:\([a-z_]*+[\"')]|(?:\??\.[a-z_$]{1,32}+){1,8}+(?:[\s\0,;:(){}\]]|\Z)))"
 )
-_NO_WORDS = rf"(?![a-z]{{1,20}}+(?:[_-][a-z]{{1,20}}+){{2,8}}+{QUOTE})"
+_NO_WORDS = (
+    rf"(?![a-z]{{1,20}}+(?:(?:[_-][a-z]{{1,20}}+){{2,8}}+"
+    rf"|(?:/(?:[a-z_-]{{1,40}}+|[0-9-]{{1,10}}+)){{2,12}}+\.[a-z]{{2,8}}+){QUOTE})"
+)
+"""Words with hyphens or underscores between them, or the path of a file."""
 _CHARACTER = r"""[^\s\0"'`,;(){}\[\]]"""
 _WORD = r"""[^\s\0\\"'`]{1,24}+"""
 # Masks, blanks to fill in, variables, statuses and remarks: `judging.is_secret` says no to these.
@@ -96,10 +102,10 @@ _STAND_IN = (
     rf"(?:{'|'.join(sorted(OF_A_REMARK))})(?: {_WORD}){{0,8}}+[.!:]?+"
 )
 _NO_STAND_IN = rf"(?!(?P<quote>{QUOTE})(?<!\$secret\0:\0)(?:{_STAND_IN})(?P=quote)(?!'))"
+_NO_KEYWORD = r"(?!(?:null|none|true|false|str|string|password)(?:[\s\0,;)}]|\Z))"
 ANY_VALUE = (
-    rf"{_NO_STAND_IN}{_NO_CODE}(?!(?:null|none|true|false|str|string|password)(?:[\s\0,;)}}]|\Z)"
-    r"""|\$\{|<[a-z_]{1,32}+>|\{[\s"'\0\\]|\0\0|["']{2}(?!["']\w)|\*++(?!\S))"""
-    r"""(?:[^\s\0]{4}|\w{1,3} [^\s\0]|[bfrune@]?[\\"'`\0])"""
+    r"""(?!\$\{|<[a-z_]{1,32}+>|\{[\s"'\0\\]|\0\0|["']{2}(?!["']\w)|\*++(?!\S))"""
+    rf"""{_NO_STAND_IN}{_NO_CODE}(?:[^\s\0]{{4}}|\w{{1,3}} [^\s\0]|[bfrune@]?[\\"'`\0])"""
 )
 LONG_VALUE = (
     rf"{_NO_CODE}(?:[bfru]?{QUOTE})?+{_NO_WORDS}"
@@ -108,14 +114,16 @@ LONG_VALUE = (
 COOKIES = rf"{QUOTE}?+[\w.-]{{1,64}}+=|{LONG_VALUE}"
 
 
-def hint(last_word: str) -> str:
-    """It is found in JSON too, and seldom in prose."""
-    return f"{last_word}{_SUFFIX}{_NO_PROSE}"
+def hint(name: str) -> str:
+    """The name where a value may follow it, which is seldom so in prose."""
+    told = rf"(?:{_LINKING_WORDS})[a-z .,]*(?:[^a-z .,\n]|[a-z.,]{{20}})"
+    no_prose = rf" (?:{told}|[^a-z_]|[a-z_-]{{20}}|[a-z_-]+(?:[^\s\0.,a-z_-]|$))"
+    return rf"(?:{name})(?:[_-]?(?:{_ENDINGS}))?(?:[^\w .-]|{no_prose})"
 
 
 def pattern(last_word: str, value: str) -> str:
     """A match ends where the value begins, and its `lastgroup` is the kind of link."""
-    linked = rf"(?>{_one_of(_LINKS)})(?(indent)|{_NO_NAME}(?={value}))"
+    linked = rf"(?>{_one_of(_LINKS)})(?(indent)|{_NO_KEYWORD}{_NO_NAME}(?={value}))"
     return rf"{last_word}(?P<end>){_SUFFIX}{_MAY_LINK}{_NO_PROSE}(?:{linked}|{_one_of(_OTHERS)})"
 
 

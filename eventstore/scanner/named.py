@@ -7,7 +7,7 @@ import msgspec
 
 from . import tables
 from .judging import Evidence, evidence_of, is_name, is_plain, is_prose, is_remark, is_secret
-from .syntax import BARE, BLANKS, BREAK, QUOTE, QUOTED, SCHEME, SPACE, Span
+from .syntax import BARE, BLANKS, BREAK, QUOTE, QUOTED, SCHEME, SPACE, Span, Text
 
 _JUDGED = 600
 """How much of a value is read at first. To read all of each would be quadratic."""
@@ -57,8 +57,9 @@ _sounds_like_a_variable = re.compile(
 ).search
 
 
-def find(matches: Iterator[re.Match[bytes]], text: str, marked: bytes) -> Iterator[Span]:
-    """The matches are of `links.pattern`. `marked` has a NUL wherever a name cannot go on."""
+def find(matches: Iterator[re.Match[bytes]], seen: Text) -> Iterator[Span]:
+    """The matches are of `links.pattern`."""
+    text, marked = seen.text, seen.marked
     done = table_ends = 0
     for match in matches:
         word, link = match.start(), match.lastgroup

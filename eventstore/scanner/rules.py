@@ -1,45 +1,41 @@
 """The built-in rules, each with the hint that says whether it is worth running on a text.
 
-Hints and patterns are for text in lower case, and start with fixed text, which `re` finds many
-times faster. Each pattern's work is bounded for every place where it can start, or else it consumes
-what it reads, so scanning is linear.
+Patterns are for text in lower case, and start with fixed text, which `re` finds many times faster.
+Each pattern's work is bounded for every place where it can start, or else it consumes what it
+reads, so scanning is linear. A hint must be found in the text's JSON too.
 """
 
-import functools
 import re
 from collections.abc import Callable, Iterator
 
 import msgspec
 
-from . import links, named
+from . import formats, links, named, unknown
 from .judging import Evidence, is_name, is_secret
 from .links import ANY_VALUE, COOKIES, LONG_VALUE
-from .syntax import BARE, BREAK, QUOTE, QUOTED, SPACE, Span
+from .syntax import BARE, BREAK, QUOTE, QUOTED, SPACE, Span, Text, compiled
 
 Matches = Iterator[re.Match[bytes]]
-Reader = Callable[[Matches, str, bytes], Iterator[Span]]
-"""From a pattern's matches, the text and its marks, to the spans that are secret."""
+Reader = Callable[[Matches, Text], Iterator[Span]]
+"""From a pattern's matches in a text to the spans that are secret."""
 
 
 class Rule(msgspec.Struct, frozen=True):
     hint: str
-    pattern: str
-    read: Reader
+    find: Callable[[Text], Iterator[Span]]
 
 
-@functools.cache
-def compiled(pattern: str) -> re.Pattern[bytes]:
-    """On first need, for most programs never need most of them."""
-    return re.compile(pattern.encode())
+def _rule(hint: str, pattern: str, read: Reader) -> Rule:
+    return Rule(f"(?i){hint}", lambda seen: read(compiled(pattern).finditer(seen.lower), seen))
 
 
 def _judged(name: str, evidence: Evidence | None) -> Reader:
     """The secret is the group named `value`."""
 
-    def read(matches: Matches, text: str, marked: bytes) -> Iterator[Span]:
+    def read(matches: Matches, seen: Text) -> Iterator[Span]:
         for match in matches:
             start, end = match.span("value")
-            if start < end and (evidence is None or is_secret(text[start:end], evidence)):
+            if start < end and (evidence is None or is_secret(seen.text[start:end], evidence)):
                 yield Span(start, end, name)
 
     return read
@@ -48,9 +44,9 @@ def _judged(name: str, evidence: Evidence | None) -> Reader:
 _value = re.compile(f"{QUOTED}|{BARE}").match
 
 
-def _following(matches: Matches, text: str, marked: bytes) -> Iterator[Span]:
+def _following(matches: Matches, seen: Text) -> Iterator[Span]:
     """The password follows the match. `option` is a short option, in the case that it must have."""
-    done = 0
+    text, done = seen.text, 0
     for match in matches:
         at, option = match.end(), match.groupdict().get("option")
         if at < done:
@@ -70,9 +66,9 @@ def _following(matches: Matches, text: str, marked: bytes) -> Iterator[Span]:
             yield Span(start, end, "password")
 
 
-def _in_docker(matches: Matches, text: str, marked: bytes) -> Iterator[Span]:
+def _in_docker(matches: Matches, seen: Text) -> Iterator[Span]:
     """Prose has "env password" too, though not in capitals."""
-    return _following((one for one in matches if text[slice(*one.span())].isupper()), text, marked)
+    return _following((one for one in matches if seen.text[slice(*one.span())].isupper()), seen)
 
 
 _entries = re.compile(
@@ -81,8 +77,9 @@ _entries = re.compile(
 _is_a_secret = re.compile(rf"kind{QUOTE}?: ?{QUOTE}?Secret\b").search
 
 
-def _in_secret(matches: Matches, text: str, marked: bytes) -> Iterator[Span]:
+def _in_secret(matches: Matches, seen: Text) -> Iterator[Span]:
     """Each entry of a Kubernetes Secret's data is one, whatever its name."""
+    text = seen.text
     for match in matches if _is_a_secret(text) else ():
         is_in_clear = text.endswith("string", 0, match.start())
         for entry in _entries.finditer(text, *match.span()):
@@ -92,22 +89,24 @@ def _in_secret(matches: Matches, text: str, marked: bytes) -> Iterator[Span]:
                 yield Span(*entry.span("value"), "secret")
 
 
-def _named(word: str, value: str = LONG_VALUE, hint: str = "") -> Rule:
-    return Rule(links.hint(hint or word), links.pattern(word, value), named.find)
+def _named(name: str, word: str = "", value: str = LONG_VALUE) -> Rule:
+    """`word` is the name for `re`, where another spelling is quicker or tells more."""
+    return _rule(links.hint(name), links.pattern(word or name, value), named.find)
 
 
 # Between the words of a command, as text or as a list. A backslash continues the line.
 _GAP = rf"(?:(?:[ \t]|\\{{1,8}}?(?:t|{BREAK})){{1,40}}+|{QUOTE}, ?{QUOTE})"
-_OPTION_HINT = r"-[puaw](?<![a-mo-qsu-z0-9-]-.)"  # In JSON, a line break and a tab end in a letter.
+_OPTION = r"[^a-mo-qsu-z0-9-]-"  # In JSON, a line break and a tab end in a letter.
 
 
-def _command(command: str, option: str, endings: str = "") -> Rule:
+def _command(command: str, option: str, endings: str = "", after: str = "") -> Rule:
     """A short option that takes a password, though it means something else to other commands."""
+    hint, command = f"(?s){command}.*{_OPTION}{option[1]}", command + after
     word = rf"""(?:[^\s\0|;&\\"']++|{QUOTE}(?!,)(?<!\0))++"""
     others = rf"(?:{_GAP}(?!{command}){word}(?<!{command})){{0,16}}?{_GAP}"
     no_port = r"(?![0-9.]{1,15}:[0-9]|-|\s)"
     pattern = rf"{command}(?:{endings})?+{others}(?P<option>{option}){no_port}"
-    return Rule(_OPTION_HINT, pattern, _following)
+    return _rule(hint, pattern, _following)
 
 
 def _after(*words: str) -> str:
@@ -131,145 +130,149 @@ _ECHOED = (
 )
 _HASH = _judged("password", None)
 _CRYPT = r"\$(?:[156y]|2[aby]|apr1|argon2id?)\$"
+_CALLS = r"(?:login|auth(?:=| = )?|credentials?|getconnection|pdo|mysqli(?:_connect)?)\("
 
-OF_LONG_TOKENS = [
-    _named("pat(?<=_pat)"),
+RULES = [
+    Rule(formats.HINT, formats.find),
+    Rule(unknown.HINT, unknown.find),
+    _named("_pat", "pat(?<=_pat)"),
     _named("salt"),
-    Rule(
-        "code(?<=(?:covery|backup) code)",
+    _rule(
+        "(?:covery|backup) code",
         r"code(?<=(?:covery|backup) code)s?(?: is| are)?:? "
         r"(?P<value>(?=[a-z-]*+[0-9])\w{4,8}+(?:-\w{4,8}+)++)",
         _PASSWORD,
     ),
     # A password's hash, as `crypt` writes it.
-    Rule(_CRYPT, rf"{_CRYPT}(?P<value>[\w./+$=,]{{22,}}+)", _HASH),
-    Rule(r"\}(?<=sha\})", r"\{s?sha\}(?P<value>[\w+/=]{20,}+)", _HASH),
-    Rule("bearer", r"bearer (?P<value>[\w.~+/=-]{16,}+)", _TOKEN),
-    Rule(r"//\w{20}", r"://(?P<value>\w{20}[\w.]{0,256}+)@", _TOKEN),
-    Rule(
-        r"=[\w%-]{20}",
+    _rule(_CRYPT, rf"{_CRYPT}(?P<value>[\w./+$=,]{{22,}}+)", _HASH),
+    _rule(r"sha\}", r"\{s?sha\}(?P<value>[\w+/=]{20,}+)", _HASH),
+    _rule(r"bearer [\w.~+/=-]{16}", r"bearer (?P<value>[\w.~+/=-]{16,}+)", _TOKEN),
+    _rule(r"://\w{20}", r"://(?P<value>\w{20}[\w.]{0,256}+)@", _TOKEN),
+    _rule(
+        r"[?&-](?:key|sig|code|appid|signature)=[\w%-]{20}",
         rf"=(?=[\w%-]{{20}})(?<=[ygde]=){_IN_QUERY}(?P<value>[\w%-]++=*+)",
         _judged("secret", Evidence.TOKEN),
     ),
-]
-"""Skipped for a text with no long token, as most events are."""
-RULES = [
-    *OF_LONG_TOKENS,
-    _named("p(?:ass(?:words?|wd|wort|phrase|code|e)?+|wd?+|sk)", ANY_VALUE),
-    _named("cret", ANY_VALUE),
+    _named("p(?:ass(?:words?|wd|wort|phrase|code|e)?|wd?|sk)", value=ANY_VALUE),
+    _named("cret", value=ANY_VALUE),
     _named("cred(?:entials?|s)"),
     _named(
+        f"key|{_KINDS}[ _.-]?keys",
         f"key(?>{_OF_A_KIND}(?P<kind>s?+)|)",
         f"(?(kind){ANY_VALUE}|{LONG_VALUE})",
-        hint=f"key(?:(?=s){_OF_A_KIND}s|)",
     ),
-    _named("ken(?<=token)"),
-    _named("kie(?<=cookie)", COOKIES),
-    _named("uth(?<=auth)(?:orization)?+"),
-    Rule(
-        "c(?<=mnemonic)",
+    _named("token", "ken(?<=token)(?<!(?:next|page)_token)(?<!(?:next|page)token)"),
+    _named("cookie", "kie(?<=cookie)", COOKIES),
+    _named("auth(?:orization)?", "uth(?<=auth)(?:orization)?+"),
+    _rule(
+        "mnemonic",
         rf"mnemonic{QUOTE}?+ ?[:=] ?{QUOTE}?+(?P<value>[a-z]{{3,8}}+(?: [a-z]{{3,8}}+){{11,23}}+)",
         _judged("secret", Evidence.SECRET),
     ),
-    Rule(
-        "pin(?<=_pin)",
+    _rule(
+        "_pin",
         rf"_pin{QUOTE}?+ ?[:=] ?{QUOTE}?+(?P<value>[0-9]{{4,8}}+)(?![\w.-])",
         _PASSWORD,
     ),
-    Rule("pass(?:word|wd)%3d", r"pass(?:word|wd)%3d(?P<value>(?:\w|%(?!26))++)", _PASSWORD),
-    Rule(
+    _rule("pass(?:word|wd)%3d", r"pass(?:word|wd)%3d(?P<value>(?:\w|%(?!26))++)", _PASSWORD),
+    _rule(
         "key(?: block)?-----",
         r"-----begin (?:[a-z0-9]{1,12}+ ){0,3}?private key(?: block)?-----"
         r"(?P<value>(?:[^\0-]++|-(?!----end))*+)",
         _judged("private_key", None),
     ),
     # In addresses.
-    Rule(
-        r"/(?<=[/\\]/)[^\s\0/:]{0,256}+:",
+    _rule(
+        r":\\*/\\*/[^\s\0/:]*:[^\s\0]+@",
         r":\\{0,4}+/\\{0,4}+/[^\s\0/:]{0,256}+:(?![0-9]{1,5}(?:\\{0,4}/|\?\w{1,40}=))"  # A port.
         r"""(?P<value>[^\s\0/]{1,256}(?=@)|(?:[^\s\0"@:]|:(?!/)){1,256}+)@""",
         _PASSWORD,
     ),
     # Go's, for MySQL.
-    Rule(
-        r"\((?<=[px]\()" + _after(r"@tcp\(", r"@unix\("),
+    _rule(
+        r"@(?:tcp|unix)\(",
         r":(?P<value>[^\s\0:]{1,128})@(?:tcp|unix)\(",
         _PASSWORD,
     ),
-    Rule(
-        r"/[^\s\0/@]{1,128}+@",
+    _rule(
+        "oracle:(?:thin|oci):",
         r"oracle:(?:thin|oci):\w{1,64}+/(?P<value>[^\s\0/@]{1,128}+)@",
         _PASSWORD,
     ),
-    Rule(
-        "432:",  # A line of `.pgpass`.
+    _rule(
+        ":[56]432:",  # A line of `.pgpass`.
         r""":[56]432:[\w*-]{1,64}+:[a-z_*][\w.@-]{0,64}+:(?P<value>[^\s\0"\\]{4,}+)""",
         _PASSWORD,
     ),
-    Rule("plus ", r"sqlplus (?:-\w+ )?\w{1,64}+/(?P<value>[^\s\0@]{1,128}+)", _PASSWORD),
+    _rule("sqlplus ", r"sqlplus (?:-\w+ )?\w{1,64}+/(?P<value>[^\s\0@]{1,128}+)", _PASSWORD),
     # In code and in settings.
-    Rule(
-        rf"by (?:(?<=fied by )|{QUOTE})",
+    _rule(
+        "identified (?:with|by) ",
         r"(?:create user|alter user|create role|grant) (?:(?!create |alter |grant )[^;\0]){1,200}?"
         r"identified (?:with \w{1,40}+ )?by (?:password )?"
         rf"(?={QUOTE}|[a-z_-]{{0,40}}+[0-9#$]|\w{{1,64}}+ ?;)",
         _following,
     ),
-    Rule(
-        r"""\((?<=[nhosit= l]\()(?=[\\"']|(?<=[noit]\()[\w.$]{1,40}+, ?[\\"'])"""
-        f"(?:{_LOGIN}|{_CONNECTION})",
+    _rule(
+        _CALLS,
         rf"\((?<=[nhosit= l]\()(?:{_LOGIN}{_STRING}|{_CONNECTION}{_ARGUMENT}{{2}})(?={QUOTE})",
         _following,
     ),
-    Rule(
-        "p(?:assword|wd|ass(?<=[_a-z]pass)) ",
+    _rule(
+        r"env \w*(?:pass|password|pwd) ",
         rf"env \w{{1,64}}+{_after('pass', 'password', 'pwd')} ++",
         _in_docker,
     ),
-    Rule("key = ", r"pragma (?:re)?key = ", _following),
-    Rule(
-        rf"cret(?<=secret)(?:(?<=kind: secret)|{QUOTE})",
+    _rule("pragma (?:re)?key = ", r"pragma (?:re)?key = ", _following),
+    _rule(
+        r"kind\W+secret",
         rf"data(?::(?:{BREAK} ++[\w.-]++: [^\s\0\\]++)++|{QUOTE}: ?\{{[^{{}}]++)",
         _in_secret,
     ),
-    Rule("cret ", r"env \w{1,64}+(?<=secret) ++", _in_docker),
+    _rule(r"env \w*secret ", r"env \w{1,64}+(?<=secret) ++", _in_docker),
     # In commands.
     _command("mysql", r"-p(?!(?:rint0?|ath|erm|rune|[0-9]{4,5})\b|\0)", "dump|admin|import|check"),
     _command("mariadb", r"-p(?!\0)", "-dump"),
     _command("mongo", rf"-p{_GAP}(?!27017\b)", "sh|dump|restore|export|import"),
-    _command("login" + _after(*(f"{one}.login" for one in _REGISTRIES)), rf"-p(?:{_GAP}|=)?+"),
-    _command("-cli" + _after("redis-cli", "valkey-cli"), f"-a{_GAP}"),
+    _command("login", rf"-p(?:{_GAP}|=)?+", after=_after(*(f"{one}.login" for one in _REGISTRIES))),
+    _command("-cli", f"-a{_GAP}", after=_after("redis-cli", "valkey-cli")),
     _command("7z", r"-p(?!\0)", "a"),
     _command("rar", r"-p(?!\0)"),
-    Rule("qctl ", r"ctl (?:add_user|change_password) [^\s\0]{1,64}+ ", _following),
+    _rule("qctl ", r"qctl (?:add_user|change_password) [^\s\0]{1,64}+ ", _following),
     # Whatever the command, a user's name is followed by a password, unless that is a port.
-    Rule(
-        _OPTION_HINT,
+    _rule(
+        r"-u [\w.@-]+ -p ",
         rf"-u(?<=\s-u) [a-z_][\w.@-]{{0,64}}+ -p {QUOTE}?+(?![0-9.:/]++(?:tcp|udp)?\s|-)"
         r"""(?P<value>[^\s\0"'\\]{1,128}+)""",
         _judged("password", Evidence.WEAK),
     ),
-    Rule("/(?:add|domain)", r"net user [\w.-]{1,64}+ (?![/*])(?=\S*?[0-9@#!])", _following),
-    Rule(
+    _rule(
+        "net user ",
+        r"net user [\w.-]{1,64}+ (?![/*])(?=\S{0,128}?[0-9@#!])(?=[^\n]{0,256}?/(?:add|domain))",
+        _following,
+    ),
+    _rule(
         "-securestring ",
         rf"to-securestring (?:-string |-asplaintext |-force )*+(?={QUOTE})",
         _following,
     ),
     _command("sqlcmd", f"-p{_GAP}?+"),
     _command("ldap", f"-w{_GAP}", "search|add|modify|delete|whoami"),
-    Rule(_OPTION_HINT, f"sshpass(?:{_GAP}-v)?+{_GAP}(?P<option>-p{_GAP}?+)", _following),
-    Rule(
-        r"-u(?:(?<![a-mo-qsu-z0-9-]-u)|ser)",
+    _rule("sshpass", f"sshpass(?:{_GAP}-v)?+{_GAP}(?P<option>-p{_GAP}?+)", _following),
+    _rule(
+        rf"(?:{_OPTION}u|--user)(?:\W|\\[nrt])+[\w.@-]+[:%]",
         rf"-u(?:(?<=[\s\0\"']-u)|ser(?<=--user)){_GAP}{QUOTE}?+[\w.@-]{{1,64}}+[:%]"
         r"(?![$0-9]{1,5}\b|\s)",
         _following,
     ),
-    Rule("pass:", r"-pass(?:in|out)?+ pass:", _following),
-    Rule("passwd", r"htpasswd -[a-z]{0,4}b[a-z]{0,4} (?:[^\s\0]{1,128}+ ){2}(?![|>&])", _following),
-    Rule(
-        "passw(?:d|ord-stdin)",
+    _rule(" pass:", r"-pass(?:in|out)?+ pass:", _following),
+    _rule(
+        "htpasswd ", r"htpasswd -[a-z]{0,4}b[a-z]{0,4} (?:[^\s\0]{1,128}+ ){2}(?![|>&])", _following
+    ),
+    _rule(
+        "chpasswd|--password-stdin",
         rf"{_ECHOED}(?:(?:sudo )?chpasswd|[^\n\0|]{{1,128}}? --password-stdin)",
         _PASSWORD,
     ),
-    Rule("-s (?<=sudo -s )", f"{_ECHOED}sudo -s ", _PASSWORD),
+    _rule("sudo -s ", f"{_ECHOED}sudo -s ", _PASSWORD),
 ]

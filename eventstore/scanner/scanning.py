@@ -1,29 +1,26 @@
 """Finding sensitive spans in text, whole or as it trickles in."""
 
 import re
-import string
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
-from . import formats, named, personal, rules, unknown
+from . import personal, rules
 from .flat import EDGE, flatten
+from .hints import Hints
 from .personal import Pattern
 from .registered import Spelling, Values
 from .syntax import Span as Span
+from .syntax import Text
 
-WINDOW = 2**16
+WINDOW = 2**17
 """Longer text is scanned in windows of this size, between which other threads can run."""
 _MARGIN = 2**12
 """How far a window looks to each side. No rule needs more to tell that a secret has begun."""
-_WINDOWS_KEPT = 8192
+_WINDOWS_KEPT = 4096
 _scanned: dict[bytes, list[Span]] = {}
 """The spans of recent windows, by their digest. A large value is often in several events."""
 
-# Translated by this table, a text has `a` for each character of a name or a token, and else NUL.
-_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-+/.").encode()
-_MARKS = bytes(b"a"[0] if byte in _TOKEN_BYTES else 0 for byte in range(256))
-_LONG_TOKEN = b"a" * 15
-_LONG_RUN = b"a" * 20
+_HINTS = Hints([rule.hint for rule in rules.RULES])
 # An ending that completes any credential which a text has begun.
 _COMPLETION = "A1" * 16 + ".ab1Cd2ab1cd2ab1.a1bc2de3"
 _setting = re.compile(r"[pPsSmM](?i:ass|w|ecret|nemonic)\w*+\W{0,4}?[:=]").search
@@ -50,7 +47,8 @@ class Scanner:
     def suspects(self, data: str) -> bool:
         """A quick look at JSON. If it is False, no string in there has a span."""
         has_values = self.values.spellings or (self.own is not None and self.own.spellings)
-        if not (self.more or has_values or len(data) > WINDOW or _has_a_hint(data)):
+        # Most events end here, for hints are found in JSON as they are in its strings.
+        if not (self.more or has_values or _HINTS.found_in(_as_bytes(data))):
             return False
         text = flatten(data)
         return bool(self.more or credentials(text) or self.registered(text))
@@ -162,64 +160,16 @@ def _remembered(text: str) -> list[Span]:
     return spans
 
 
-def _gates(hints: Iterable[str]) -> list[tuple[int, re.Pattern[bytes]]]:
-    """One pattern for all the hints that start with the same character, and that character."""
-    groups: dict[int, list[str]] = {}
-    for hint in dict.fromkeys(hints):
-        groups.setdefault(_first(hint), []).append(hint)
-    return [(first, rules.compiled("|".join(some))) for first, some in groups.items()]
-
-
-def _first(hint: str) -> int:
-    return ord(hint.lstrip("\\")[0])
-
-
-_GATES = _gates(rule.hint for rule in rules.RULES if rule not in rules.OF_LONG_TOKENS)
-_GATES_IF_LONG = _gates(rule.hint for rule in rules.RULES)
-_ALL_GATES = _gates([*(rule.hint for rule in rules.RULES), *unknown.HINTS])
-_RULES = {first: [r for r in rules.RULES if _first(r.hint) == first] for first, _ in _ALL_GATES}
-
-
-def _long_runs(marked: bytes, at: int) -> list[tuple[int, int]]:
-    """Where tokens may be, from `at` on. `find` skips ahead, and a pattern would not."""
-    runs = []
-    while (start := marked.find(_LONG_RUN, at)) >= 0:
-        if (at := marked.find(0, start)) < 0:
-            at = len(marked)
-        runs.append((start, at))
-    return runs
-
-
-def _has_a_hint(data: str) -> bool:
-    """Most events end here. Hints and formats are found in JSON as they are in its strings."""
-    raw = data.encode("ascii", "replace")
-    lower, marked, gates = raw.lower(), raw.translate(_MARKS), _GATES
-    if (at := marked.find(_LONG_TOKEN)) >= 0:
-        if (runs := _long_runs(marked, at)) and any(formats.find(raw, runs)):
-            return True
-        gates = _ALL_GATES
-    for first, gate in gates:  # noqa: SIM110 - a generator is slower
-        if first in lower and gate.search(lower):
-            return True
-    return False
-
-
 def _scan(text: str) -> list[Span]:
-    raw = text.encode("ascii", "replace")  # A byte for each character, so places agree.
-    lower, marked = raw.lower(), raw.translate(_MARKS)
-    found, gates = [], _GATES
-    if (at := marked.find(_LONG_TOKEN)) >= 0:
-        gates = _GATES_IF_LONG
-        if runs := _long_runs(marked, at):
-            found = [*formats.find(raw, runs), *unknown.find(text, lower, runs)]
-    for first, gate in gates:
-        if first in lower and (earliest := gate.search(lower)):
-            for rule in _RULES[first]:
-                if hint := rules.compiled(rule.hint).search(lower, earliest.start()):
-                    start = hint.start() if rule.read is named.find else 0
-                    matches = rules.compiled(rule.pattern).finditer(lower, start)
-                    found += rule.read(matches, text, marked)
-    return found
+    raw = _as_bytes(text)
+    if not (hinted := _HINTS.found_in(raw)):
+        return []
+    seen = Text(text, raw)
+    return [span for number in sorted(hinted) for span in rules.RULES[number].find(seen)]
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.encode("ascii", "replace")  # A byte for each character, so places agree.
 
 
 def placeholder(name: str, action: str = "mask") -> str:

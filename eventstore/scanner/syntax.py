@@ -4,7 +4,16 @@ Text may have been put into JSON several times over, so each piece allows for ba
 the edge of a string in flattened data: it counts as a quote, and no value goes past it.
 """
 
+import functools
+import re
+import string
+from collections.abc import Iterator
 from typing import NamedTuple
+
+# Translated by this table, a text has `a` for each character of a name or a token, and else NUL.
+_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-+/.").encode()
+_MARKS = bytes(b"a"[0] if byte in _TOKEN_BYTES else 0 for byte in range(256))
+_LONG_WORD = b"a" * 20
 
 
 class Span(NamedTuple):
@@ -12,6 +21,29 @@ class Span(NamedTuple):
     end: int
     name: str
     category: str = "secrets"
+
+
+class Text:
+    """A text in the forms that the rules read. A character has the same place in each."""
+
+    def __init__(self, text: str, raw: bytes) -> None:
+        """`raw` has a question mark for each character that is not ASCII."""
+        self.text, self.raw, self.lower = text, raw, raw.lower()
+        self.marked = raw.translate(_MARKS)
+
+    def long_words(self) -> Iterator[tuple[int, int]]:
+        """Where tokens may be. `find` skips ahead, and a pattern would not."""
+        end = 0
+        while (start := self.marked.find(_LONG_WORD, end)) >= 0:
+            if (end := self.marked.find(0, start)) < 0:
+                end = len(self.marked)
+            yield start, end
+
+
+@functools.cache
+def compiled(pattern: str) -> re.Pattern[bytes]:
+    """On first need, for most programs never need most of them."""
+    return re.compile(pattern.encode())
 
 
 QUOTE = r"""(?:\\{0,15}+["'`\0])"""

@@ -1,18 +1,17 @@
 """Tokens of no known format, told by their randomness and by a credential's name close before."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from .judging import evidence_of, is_name, set_of
-from .syntax import Span
+from .syntax import Span, Text
 
-HINTS = [
-    *(r"crets?(?![a-z])", r"credentials?\b", r"crypt(?:ion)?(?![a-z])", r"cipher\b"),
-    *("passw", "passphrase", r"private\b", "preshared", "pk(?<=_pk)"),
-    *("key(?:s|name)?(?![a-z])", "ken(?<=token)(?![a-z])", "uth(?<=auth)(?![a-z])", r"jwt\b"),
-    r"=[\w+/-]{20}",  # The environment is where secrets are kept, whatever their names.
-]
-"""One of these comes before each such token."""
+_NAME = (
+    r"(?:secrets?|crypt(?:ion)?|key(?:s|name)?|token|auth)[^a-z]|(?:credentials?|cipher|private|jwt)\b"
+    "|passw|passphrase|preshared|_pk"
+)
+"""One of these comes before each such token, unless it is the value of a variable."""
+HINT = rf"(?is)(?:(?:{_NAME}).*|=)[\w+/-]{{20}}"
 
 _CHARACTERS_BEFORE, _WORDS_BEFORE = 80, 7
 _NAMES = set_of(
@@ -31,7 +30,7 @@ _token = re.compile(
     r"[A-Za-z0-9][\w+/-]{19,200}+(?:\.[\w-]{4,200}+){0,4}+={0,2}+)(?![\w+/(-])",
     re.ASCII,
 ).match
-_has_a_hint = re.compile("|".join(HINTS).encode()).search
+_name = re.compile(_NAME.encode()).search
 # These two read the text backwards from the token, which spares them a search.
 # Most hex is ids and digests, so its name must be closer, and say more.
 _ends_in_a_name = re.compile(
@@ -42,10 +41,11 @@ _words = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])").findall
 _has_words = re.compile(r"[a-z]{6}.*?[a-z]{6}|[a-z]{10}|[/_.-][A-Z]?[a-z]{4,}+[/_.-]").search
 
 
-def find(text: str, lower: bytes, runs: Iterable[tuple[int, int]]) -> Iterator[Span]:
-    no_hint_before = 0  # So that a list of ids is searched for hints only once.
-    for start, _ in runs:
-        if not (found := _token(text, start)):
+def find(seen: Text) -> Iterator[Span]:
+    text, lower = seen.text, seen.lower
+    next_name = 0  # So that a list of ids is passed over in one search.
+    for start, _ in seen.long_words():
+        if (start <= next_name and text[start - 1] != "=") or not (found := _token(text, start)):
             continue
         since = max(0, start - _CHARACTERS_BEFORE)
         before = text[since:start]
@@ -53,10 +53,10 @@ def find(text: str, lower: bytes, runs: Iterable[tuple[int, int]]) -> Iterator[S
             is_one = bool(_ends_in_a_name(lower[since:start][::-1])) and _is_named(before)
         elif variable := _ends_in_a_variable(before[::-1]):
             is_one = not _is_for_data(variable[1][::-1]) and _is_random(found[0])
-        elif _has_a_hint(lower, max(since, no_hint_before), start):
+        elif (name := _name(lower, since)) and name.end() <= start:
             is_one = not is_name(found[0]) and _is_named(before) and _is_random(found[0])
         else:
-            is_one, no_hint_before = False, start - 1
+            is_one, next_name = False, name.start() if name else len(text)
         if is_one:
             yield Span(*found.span(), "secret")
 

@@ -6,7 +6,7 @@ from ..execution.thread_pool import run_in_thread
 from ..scanner.flat import flatten
 from ..scanner.scanning import WINDOW, credentials
 
-_LARGE = 4 * WINDOW
+_LARGE = 2 * WINDOW
 _encode = msgspec.json.Encoder(enc_hook=lambda _: None).encode
 
 

@@ -1,0 +1,40 @@
+"""Which rules are worth running on a text, found in one pass over it.
+
+RE2 reads a megabyte in 2 ms, however many patterns it has. It cannot look ahead or behind, as the
+rules do, so each rule has a simpler pattern that is found wherever the rule could find a secret.
+"""
+
+import os
+from collections.abc import Sequence
+
+import re2  # type: ignore[import-untyped]
+
+
+class Hints:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._patterns = patterns
+        self._set: re2.Set | None = None
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._forget)
+
+    def found_in(self, text: bytes) -> list[int]:
+        """The numbers of the patterns that the text has."""
+        found: list[int] | None = (self._set or self._compile()).Match(text)
+        if found is None:  # RE2 says no more than this when it fails.
+            return list(range(len(self._patterns)))
+        found.remove(len(self._patterns))
+        return found
+
+    def _compile(self) -> re2.Set:
+        options = re2.Options()
+        options.encoding = re2.Options.Encoding.LATIN1
+        compiled = re2.Set.SearchSet(options)
+        for pattern in (*self._patterns, "^"):  # The last is always found.
+            compiled.Add(pattern.encode())
+        compiled.Compile()
+        self._set = compiled
+        return compiled
+
+    def _forget(self) -> None:
+        """A thread of the parent process may have held one of RE2's locks."""
+        self._set = None

@@ -1,0 +1,50 @@
+"""A rule runs only where its hint is found, so a hint that is too narrow would leak."""
+
+import json
+import random
+
+from eventstore.scanner import rules, scanning
+from eventstore.scanner.flat import flatten
+from eventstore.scanner.hints import Hints
+from eventstore.scanner.syntax import Text
+from eventstore.values.codec import dumps
+
+from .samples import load
+
+PIECES = [*" \t\n\r\"'\\:=,.-_/<>(é\x1b", "  ", "\\\n", " is ", " for bob ", "s", "A1", "x" * 20]
+
+
+def mutated_values(count, seed):
+    """Secrets as they are, and then with a few characters put in, taken out or changed."""
+    chance = random.Random(seed)
+    values = [one.value for name in ("tuning", "held_out") for one in load(f"{name}_secrets")]
+    yield from values
+    for value in chance.choices(values, k=count):
+        text = value if isinstance(value, str) and chance.random() < 0.8 else json.dumps(value)
+        for _ in range(chance.randint(1, 3)):
+            at = chance.randrange(len(text) + 1)
+            text = text[:at] + chance.choice(["", *PIECES]) + text[at + chance.randrange(2) :]
+        yield chance.choice([text, text, text.upper(), text.split(" "), {text[:at]: text[at:]}])
+
+
+def unhinted(values):
+    for value in values:
+        data = dumps({"value": value}).decode()
+        for text in [flatten(data), *([value] if isinstance(value, str) else [])]:
+            seen = Text(text, scanning._as_bytes(text))
+            hinted = {*scanning._HINTS.found_in(seen.raw)}
+            hinted &= {*scanning._HINTS.found_in(scanning._as_bytes(data))}
+            for number, rule in enumerate(rules.RULES):
+                if number not in hinted and any(rule.find(seen)):
+                    yield rule.hint[:60], text
+
+
+def test_wherever_a_rule_finds_a_secret_its_hint_is_found_in_the_text_and_in_its_json():
+    assert list(unhinted(mutated_values(4000, seed=1))) == []
+
+
+def test_every_rule_runs_if_the_search_for_hints_fails(monkeypatch):
+    hints = Hints(["a", "b", "c"])
+    assert hints.found_in(b"b") == [1]
+    monkeypatch.setattr("re2.Set.Match", lambda *_: None)
+    assert hints.found_in(b"b") == [0, 1, 2]
