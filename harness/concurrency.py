@@ -5,7 +5,12 @@ import inspect
 import math
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    asynccontextmanager,
+    nullcontext,
+)
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
@@ -23,6 +28,8 @@ from eventstore.execution.executor import Work
 
 T = TypeVar("T")
 
+_NO_LIMIT = nullcontext()
+
 in_run_sync = ContextVar("in_run_sync", default=False)
 """The event loop was made for this one call, and other threads may each have another."""
 
@@ -37,6 +44,11 @@ async def task_group() -> AsyncIterator[anyio.abc.TaskGroup]:
     except BaseExceptionGroup as errors:
         first = errors.exceptions[0]  # The others came of cancelling what was left.
     raise first
+
+
+def time_limit(seconds: float | None) -> AbstractContextManager[object]:
+    """As `move_on_after`, but with no limit it makes no scope, for each check walks them all."""
+    return _NO_LIMIT if seconds is None else anyio.move_on_after(seconds)
 
 
 def running_user_code(

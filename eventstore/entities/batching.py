@@ -10,13 +10,14 @@ changing, such as a budget's, have a queue of their own, whose leader locks that
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, TypeVar
 
 import anyio
 import anyio.lowlevel
 
-from ..store import Head, StreamKey
+from ..execution.thread_pool import is_checkpoint_due
+from ..store import Head, StreamKey, Write
 from . import optimistic
 from .core import Core, Unit
 from .optimistic import Proposal
@@ -29,6 +30,19 @@ _OVERDUE = 1.0
 """Seconds after which the next batch stops waiting, for this one's connection may be dead."""
 
 _queues_of_loop = anyio.lowlevel.RunVar[dict[object, "_CommitQueue"]]("eventstore commits")
+_queues_in_use: set["_CommitQueue"] = set()
+"""Those of all loops, for it is quicker to see that there are none than to find the loop."""
+
+
+def write_alone(core: Core, write: Write) -> bool:
+    """From an event loop: commit a small write that is made already, if nothing has to wait.
+
+    If it is False, nothing was written, and `change` is the way.
+    """
+    if _queues_in_use or is_checkpoint_due():
+        return False
+    with closing(core.swap([write])) as work:
+        return core.executor.begin_on_loop(work) == [True]
 
 
 async def change(
@@ -62,6 +76,7 @@ async def _commit_in_batch(change: Proposal[Any], locks: frozenset[StreamKey]) -
         _queues_of_loop.set(queues := {})
     key, entry = (id(change.core.store), locks), _QueuedChange(change)
     queue = queues.get(key) or queues.setdefault(key, _CommitQueue())
+    _queues_in_use.add(queue)
     try:
         if queue.leader:
             await queue.wait(entry)
@@ -71,6 +86,7 @@ async def _commit_in_batch(change: Proposal[Any], locks: frozenset[StreamKey]) -
         queue.leave(entry)
         if not queue.leader and queues.get(key) is queue:
             del queues[key]
+            _queues_in_use.discard(queue)
 
 
 class _QueuedChange:

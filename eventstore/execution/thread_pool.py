@@ -37,12 +37,18 @@ _IDLE_SECONDS = 10
 _Inbox = SimpleQueue["_ThreadCall[Any]"]
 _idle: list[_Inbox] = []
 _slow_calls: set["_ThreadCall[Any]"] = set()
-_this_thread = threading.local()
 _cleanups: list[Callable[[], None]] = []
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
     os.register_at_fork(after_in_child=_slow_calls.clear)
+
+
+class _TimeSlice(threading.local):
+    ends = 0.0
+
+
+_time_slice = _TimeSlice()
 
 
 async def run_in_thread(function: Callable[[], T], abandon: bool = False) -> T:
@@ -78,11 +84,14 @@ def after_each_call(cleanup: Callable[[], None]) -> Callable[[], None]:
     return cleanup
 
 
+def is_checkpoint_due() -> bool:
+    """Whether the loop's other tasks have waited long enough for work that does not suspend."""
+    return time.monotonic() > _time_slice.ends
+
+
 async def checkpoint_if_due() -> None:
-    """For work that does not suspend: let other tasks run, if they have waited long enough."""
-    now = time.monotonic()
-    if now > getattr(_this_thread, "slice_ends", 0):
-        _this_thread.slice_ends = now + _TIME_SLICE
+    if is_checkpoint_due():
+        _time_slice.ends = time.monotonic() + _TIME_SLICE
         await anyio.lowlevel.cancel_shielded_checkpoint()
 
 

@@ -114,12 +114,9 @@ class Transcript:
         return e.Cut(*place, erasures, self._context.earlier_turns)
 
     def add(self, event: Event) -> None:
-        if self._driven and not isinstance(event, e.RunStarted):
-            return self._driven.add(event)
-        return self._add(event)
-
-    def _add(self, event: Event) -> None:
         match event:
+            case _ if self._driven and not isinstance(event, e.RunStarted):
+                self._driven.add(event)
             case e.Delta() | e.ToolCallComplete():
                 pass
             case e.ToolStarted() | e.ToolReturned() | e.ToolFailed():

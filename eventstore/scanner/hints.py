@@ -17,9 +17,10 @@ class Hints:
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forget)
 
-    def found_in(self, text: bytes) -> list[int]:
+    def found_in(self, text: str) -> list[int]:
         """The numbers of the patterns that the text has."""
-        found: list[int] | None = (self._set or self._compile()).Match(text)
+        raw = text.encode("ascii", "replace")
+        found: list[int] | None = (self._set or self._compile()).Match(raw)
         if found is None:  # RE2 says no more than this when it fails.
             return list(range(len(self._patterns)))
         found.remove(len(self._patterns))

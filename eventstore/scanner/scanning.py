@@ -48,7 +48,7 @@ class Scanner:
         """A quick look at JSON. If it is False, no string in there has a span."""
         has_values = self.values.spellings or (self.own is not None and self.own.spellings)
         # Most events end here, for hints are found in JSON as they are in its strings.
-        if not (self.more or has_values or _HINTS.found_in(_as_bytes(data))):
+        if not (self.more or has_values or _HINTS.found_in(data)):
             return False
         text = flatten(data)
         return bool(self.more or credentials(text) or self.registered(text))
@@ -161,15 +161,10 @@ def _remembered(text: str) -> list[Span]:
 
 
 def _scan(text: str) -> list[Span]:
-    raw = _as_bytes(text)
-    if not (hinted := _HINTS.found_in(raw)):
+    if not (hinted := _HINTS.found_in(text)):
         return []
-    seen = Text(text, raw)
+    seen = Text(text)
     return [span for number in sorted(hinted) for span in rules.RULES[number].find(seen)]
-
-
-def _as_bytes(text: str) -> bytes:
-    return text.encode("ascii", "replace")  # A byte for each character, so places agree.
 
 
 def placeholder(name: str, action: str = "mask") -> str:

@@ -26,10 +26,9 @@ class Span(NamedTuple):
 class Text:
     """A text in the forms that the rules read. A character has the same place in each."""
 
-    def __init__(self, text: str, raw: bytes) -> None:
-        """`raw` has a question mark for each character that is not ASCII."""
-        self.text, self.raw, self.lower = text, raw, raw.lower()
-        self.marked = raw.translate(_MARKS)
+    def __init__(self, text: str) -> None:
+        self.text, self.raw = text, text.encode("ascii", "replace")
+        self.lower, self.marked = self.raw.lower(), self.raw.translate(_MARKS)
 
     def long_words(self) -> Iterator[tuple[int, int]]:
         """Where tokens may be. `find` skips ahead, and a pattern would not."""

@@ -1,9 +1,11 @@
 """What a model call used, and what that cost."""
 
 from decimal import Context, Decimal, InvalidOperation, localcontext
-from operator import add
+from itertools import compress
+from operator import add, is_not
 from typing import Literal
 
+from msgspec import NODEFAULT
 from msgspec.structs import astuple, force_setattr
 
 from ..errors import InvalidValue
@@ -116,9 +118,9 @@ class Price(Value, frozen=True):
     image: Decimal | None = None
 
     def __post_init__(self) -> None:
-        for name, rate in zip(self.__struct_fields__, astuple(self), strict=True):
-            if rate is not None or name in ("input", "output"):
-                force_setattr(self, name, money(f"The price's {name}", rate))
+        are_set = map(is_not, astuple(self), _UNSET_RATES)
+        for name in compress(self.__struct_fields__, are_set):
+            force_setattr(self, name, money(f"The price's {name}", getattr(self, name)))
 
     def of(self, usage: Usage) -> Decimal:
         """The cost of one call."""
@@ -166,6 +168,9 @@ class Price(Value, frozen=True):
         """The highest of its rates for output."""
         outputs = (self.output, self.reasoning, self.output_audio, self.output_image)
         return max(rate or Decimal(0) for rate in outputs)
+
+
+_UNSET_RATES = (NODEFAULT, NODEFAULT, *Price.__struct_defaults__)
 
 
 def _first(*rates: Decimal | None) -> Decimal | None:

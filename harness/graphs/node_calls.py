@@ -3,7 +3,7 @@
 """
 
 import inspect
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,7 @@ from eventstore.runs.starting import DepthExceeded
 from eventstore.secrets.prescan import scan_ahead
 from eventstore.values.clock import doubled
 
-from ..concurrency import running_user_code
+from ..concurrency import running_user_code, time_limit
 from ..failures import describe, is_failure, leaves
 from ..middleware import hooks as m
 from ..middleware.interpreter import ATTEMPTS, Interpreter, Verdict
@@ -41,7 +41,6 @@ from .updates import Given, shown
 
 _LONGEST_BACKOFF = 60
 _CUT_SHORT = object()
-_NO_TIMEOUT = nullcontext()
 
 
 class NodeInvoker:
@@ -88,7 +87,7 @@ class NodeInvoker:
         name = f"The node {call.runs!r}"
         try:
             async with running_user_code(core, name, in_thread=is_sync, exclusive=is_sync):
-                with anyio.move_on_after(timeout) if timeout is not None else _NO_TIMEOUT:
+                with time_limit(timeout):
                     returned = await self._invoke(call, context)
         except BaseException as error:
             return self._raised(call, context, error)

@@ -1,9 +1,11 @@
 """The cancel scopes of a run's calls, so that a cancel of the run stops those under way."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 
 import anyio
+
+from ..concurrency import time_limit
 
 
 class CallScopes:
@@ -18,7 +20,7 @@ class CallScopes:
         """A scope for one call. If it was cut short, `run.cancelling` tells by which."""
         if by_cancel:
             return self._cancellable(timeout)
-        return nullcontext() if timeout is None else anyio.move_on_after(timeout)
+        return time_limit(timeout)
 
     async def sleep(self, seconds: float) -> None:
         """A cancel cuts it short."""

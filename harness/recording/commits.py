@@ -7,6 +7,7 @@ one has moved, it locks them, takes in what others wrote, and checks that the ru
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 
 from eventstore.budgets import ledger
 from eventstore.budgets.ledger import Ledger
@@ -25,6 +26,8 @@ from eventstore.store import Head, Row, RowQuery
 Fact = tuple[RunEvent, str]
 """An event, and for a delta the text that it follows."""
 Admit = Callable[[Ledger], bool]
+
+_data_of = attrgetter("data")
 
 
 class Commit:
@@ -45,15 +48,11 @@ class Commit:
         self._facts, self._intents, self._admit = facts, intents, admit
         self._run = draft.state
         # A call is charged in the commit that records its outcome, so neither is ever alone.
-        self._charges = [
-            event
-            for event, _ in (facts if draft.state.accounts else ())
-            if isinstance(event, ModelReplied | ModelFailed)
-        ]
+        self._charges = _outcomes_in(facts) if draft.state.accounts else []
         is_plain = not (self._charges or admit)
         for intent in intents if is_plain else ():
             draft.decide(intent)
-        self._is_small = sum([len(one.data) for one in draft.payloads]) < EAGER_SIZE
+        self._is_small = sum(map(len, map(_data_of, draft.payloads))) < EAGER_SIZE
         self._sent = draft.write(core.actor) if is_plain and draft.changed else None
         self._with_facts = None if is_plain else draft.copy()
 
@@ -69,7 +68,8 @@ class Commit:
         if self._sent or self._with_facts:
             # Only the first try guesses. A later one must find out what became of the earlier.
             with suppress(*OUTAGES):
-                await batching.change(core, self._decide, [self._base], self._is_small)
+                if not (self._sent and self._is_small and batching.write_alone(core, self._sent)):
+                    await batching.change(core, self._decide, [self._base], self._is_small)
                 return
         await core.executor.retry(partial(core.change, self._decide), timeout, self._is_small)
 
@@ -122,3 +122,7 @@ class Commit:
             return ()
         query = RowQuery(tenant=head.tenant, stream=head.stream, after_version=self._base.version)
         return await unit.transaction.read(query)
+
+
+def _outcomes_in(facts: Sequence[Fact]) -> list[ModelReplied | ModelFailed]:
+    return [event for event, _ in facts if isinstance(event, ModelReplied | ModelFailed)]

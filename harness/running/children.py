@@ -33,10 +33,11 @@ async def release_orphans(recorder: Recorder) -> None:
     await core.executor.retry(lambda: core.change(work), recorder.owner.lease)
 
 
-async def settle(recorder: Recorder, ending: e.RunEvent) -> None:
+async def settle(recorder: Recorder, ending: e.RunEvent) -> bool:
     """Stop the children that cannot outlive the run, and count those that nobody saw end.
 
-    It comes before the ending's commit, after which no other owner would do it for us.
+    It comes before the ending's commit, after which no other owner would do it for us. It says
+    whether the run has children.
     """
     core, cancelled = recorder.core, isinstance(ending, e.RunCancelled)
     query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=recorder.run.id)
@@ -55,6 +56,7 @@ async def settle(recorder: Recorder, ending: e.RunEvent) -> None:
     for child in children if recorder.run.status is RunStatus.RUNNING else ():
         if not child.active:
             roll_up(recorder, child)
+    return bool(children)
 
 
 async def deferred_task(

@@ -283,7 +283,7 @@ async def _check_earlier(
 ) -> conversations.Earlier | None:
     """Refuse a run that could not read what it goes on from, before it joins a thread.
 
-    For one that `runs_here`, the check is to read its conversation, which is returned.
+    For one that `runs_here` it returns what was read, so that the run need not read it again.
     """
     follows, omits, thread = event.follows, event.omits, None
     if thread_id := starting.joined_thread(event):
@@ -295,6 +295,9 @@ async def _check_earlier(
         return await conversations.read(core, follows, omits, thread)
     if follows:
         await runnable._check_earlier(core, follows, omits)
+    if follows and runs_here:
+        has_ended = (await reading.load(core, RUN, follows)).state.status is RunStatus.COMPLETED
+        return conversations.Earlier(follows, omits, [], has_ended, 0)
     return None
 
 

@@ -36,7 +36,7 @@ from eventstore.values import clock
 from eventstore.values.files import File
 from eventstore.values.messages import Image
 
-from ..concurrency import task_group
+from ..concurrency import task_group, time_limit
 from ..failures import describe, is_failure
 from ..recording.gate import digest
 from ..recording.recorder import Recorder, never
@@ -189,7 +189,7 @@ class Session:
         """For a new run, its first event, which then need not be read back."""
         self.earlier: conversations.Earlier | None = None
         """What the run goes on from. A new run is given it, if it had ended by the start."""
-        self._tracks_children = False
+        self._has_children = False
         self._gives_back = draining is not None
 
     @property
@@ -218,7 +218,7 @@ class Session:
             recorder.gate.resume_reviews()
             await self.spending.renew_tree_limits(self.runnable.limits.for_tree())
         if self.runnable._delegates:  # Only the history tells which are counted already.
-            self.track_children()
+            self._settle_before_end()
             if run.takeovers:
                 await children.release_orphans(recorder)
 
@@ -284,7 +284,7 @@ class Session:
         async with task_group() as recorder.tasks:
             recorder.tasks.start_soon(recorder.keep_alive)
             if await self._wait_for_thread():
-                with anyio.move_on_after(seconds):
+                with time_limit(seconds):
                     if provider := self.runnable.workspaces:
                         self.workspace = await workspaces.prepare(recorder, provider, self.run)
                     await self.runnable._drive(self)
@@ -357,7 +357,7 @@ class Session:
         if run.active or not isinstance(recorder.failure, OwnershipLost | None):
             return
         recorder.failure = None
-        if run.status is not RunStatus.COMPLETED or self._tracks_children:
+        if run.status is not RunStatus.COMPLETED or self._has_children:
             attached_only = run.status is not RunStatus.CANCELLED
             await self._in_store(control.stop_descendants(self.core, run, False, attached_only))
         if run.has_workspace or (provider and self.workspace):
@@ -366,9 +366,16 @@ class Session:
 
     def track_children(self) -> None:
         """From now on, settle the accounts of the run's children before it ends."""
-        if not self._tracks_children:
-            self._tracks_children = True
-            self.recorder.before_end.append(partial(children.settle, self.recorder))
+        self._has_children = True
+        self._settle_before_end()
+
+    def _settle_before_end(self) -> None:
+        if self._settle_children not in self.recorder.before_end:
+            self.recorder.before_end.append(self._settle_children)
+
+    async def _settle_children(self, ending: e.RunEvent) -> None:
+        if await children.settle(self.recorder, ending):
+            self._has_children = True
 
     async def _events(self) -> list[e.RunEvent]:
         draft = self.recorder.draft

@@ -31,9 +31,8 @@ def unhinted(values):
     for value in values:
         data = dumps({"value": value}).decode()
         for text in [flatten(data), *([value] if isinstance(value, str) else [])]:
-            seen = Text(text, scanning._as_bytes(text))
-            hinted = {*scanning._HINTS.found_in(seen.raw)}
-            hinted &= {*scanning._HINTS.found_in(scanning._as_bytes(data))}
+            seen = Text(text)
+            hinted = {*scanning._HINTS.found_in(text)} & {*scanning._HINTS.found_in(data)}
             for number, rule in enumerate(rules.RULES):
                 if number not in hinted and any(rule.find(seen)):
                     yield rule.hint[:60], text
@@ -45,6 +44,6 @@ def test_wherever_a_rule_finds_a_secret_its_hint_is_found_in_the_text_and_in_its
 
 def test_every_rule_runs_if_the_search_for_hints_fails(monkeypatch):
     hints = Hints(["a", "b", "c"])
-    assert hints.found_in(b"b") == [1]
+    assert hints.found_in("b") == [1]
     monkeypatch.setattr("re2.Set.Match", lambda *_: None)
-    assert hints.found_in(b"b") == [0, 1, 2]
+    assert hints.found_in("b") == [0, 1, 2]
