@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..execution.executor import Executor
-from ..store import Head, HeadQuery, Row, RowQuery, Store, StreamKey, Transaction, Write
+from ..store import Head, HeadQuery, Row, RowQuery, StreamKey, Transaction, Write
 from .known import Known
 
 
@@ -18,9 +17,9 @@ class NeedsLocks(Exception):
 class Guess:
     """Stands in for a transaction, to one change after another. Each sees the writes so far."""
 
-    def __init__(self, store: Store, known: Known, source: Transaction) -> None:
+    def __init__(self, known: Known, source: Transaction, is_local: bool) -> None:
         """`source` is the store, or a transaction of it."""
-        self._store, self._known, self._source = store, known, source
+        self._known, self._source, self._is_local = known, source, is_local
         self.writes: dict[StreamKey, Write] = {}
         self.stored: dict[StreamKey, Head | None] = {}
         """Heads that have just been read."""
@@ -33,21 +32,25 @@ class Guess:
         self._given, self.used = {(one.tenant, one.stream): one for one in heads}, {}
 
     async def find(self, query: HeadQuery) -> Sequence[Head]:
-        """A stream of which nothing is known is taken to be new."""
         if query.tenant is None or query.streams is None or query.skip_locked:
             raise NeedsLocks()
-        keys = [(query.tenant, stream) for stream in query.streams]
+        heads = self.heads(query.tenant, query.streams).values()
+        return query.arrange([head for head in heads if query.matches(head)])
+
+    def heads(self, tenant: str, streams: Sequence[str]) -> dict[str, Head]:
+        """A stream of which nothing is known is taken to be new."""
+        keys = [(tenant, stream) for stream in streams]
         if contended := frozenset(filter(self._is_contended, keys)):
             raise NeedsLocks(contended)
-        heads = {key: self._head(key) for key in keys}
+        heads = dict(zip(keys, map(self._head, keys), strict=True))
         self.used |= heads
-        return query.arrange([head for head in heads.values() if head and query.matches(head)])
+        return {head.stream: head for head in heads.values() if head}
 
     async def read(self, query: RowQuery) -> Sequence[Row]:
         raise NeedsLocks()
 
     async def now(self) -> int:
-        if Executor(self._store).is_local:  # It costs nothing to ask.
+        if self._is_local:  # It costs nothing to ask.
             return await self._source.now()
         return self._known.estimate_time() or await self._known.read_clock(self._source)
 

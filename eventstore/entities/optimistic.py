@@ -101,7 +101,7 @@ class _SharedCommit:
 
     async def _decide(self, source: Transaction) -> list[Write]:
         core, self._decided, self._writes = self._core, {}, []
-        guess = Guess(core.store, core.known, source)
+        guess = Guess(core.known, source, core.executor.is_local)
         if self._locks:
             await guess.fetch(list(self._locks), lock=True)
         for change in self._changes:
