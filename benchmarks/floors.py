@@ -1,9 +1,10 @@
-"""What SQLite and the hash chain cost with none of our code around them. Times are for one event.
+"""What SQLite and the hash chain cost with none of our code around them. Times are for one unit.
 
 uv run --group bench python -m benchmarks.floors
 
 These write and read our tables, with our pragmas, through `sqlite3` alone. They keep no promise:
-nothing is checked, scanned or retried.
+nothing is checked, scanned or retried. For a turn, a step or a message, the floor is to send the
+very statements that our run sent.
 """
 
 import sqlite3
@@ -11,13 +12,14 @@ import statistics
 import uuid
 from contextlib import closing
 from functools import partial
+from unittest.mock import patch
 
 import msgspec
 
 import eventstore as es
 from eventstore.entities import chain
 
-from . import streams
+from . import graphs, streams, turns
 from .race import TEXT, sqlite_file, timed
 
 COLUMNS = "tenant, stream, version, id, micros, type, schema_version, hash, data, salt"
@@ -80,6 +82,40 @@ def fetching(place, decode):
         return timed(fetch, 20_000)
 
 
+def statements_of(ours):
+    """All that one side sends to SQLite, once its tables are made."""
+    sent = []
+
+    class Noting(sqlite3.Connection):
+        def execute(self, sql):
+            sent.append((sql, None))
+            return super().execute(sql)
+
+        def executemany(self, sql, rows):
+            sent.append((sql, rows))
+            return super().executemany(sql, rows)
+
+    with sqlite_file() as place:
+        es.connect(place).close()
+        with patch("sqlite3.connect", partial(sqlite3.connect, factory=Noting)):
+            ours(place)
+    return [(sql, rows) for sql, rows in sent if not sql.startswith("PRAGMA")]
+
+
+def resending(place, statements, units):
+    def send():
+        for sql, rows in statements:
+            raw.execute(sql) if rows is None else raw.executemany(sql, rows)
+
+    with closing(Bare(place)) as bare:
+        raw = bare.raw
+        return timed(send, units)
+
+
+def resent(ours, theirs, units):
+    return [partial(resending, statements=statements_of(ours), units=units), ours, theirs]
+
+
 def appends(**shape):
     sides = (Bare, Chained, streams.Ours, streams.Theirs)
     return [partial(streams.appending, side, **shape) for side in sides]
@@ -93,6 +129,20 @@ WORK = {
         *(partial(streams.reading, side) for side in (streams.Ours, streams.Theirs)),
     ],
 }
+RUNS = {
+    "Agent turn, 20 turns": (
+        partial(turns.ours, turns=20),
+        partial(turns.langgraph, turns=20),
+        turns.TURNS_TIMED,
+    ),
+    "Graph step, sync nodes": (
+        partial(graphs.ours, lambda node: node, note=""),
+        partial(graphs.theirs, note=""),
+        graphs.SIZE,
+    ),
+    "Message to a graph's thread": (graphs.our_thread, graphs.their_thread, graphs.TURNS),
+    "16 threads": (*appends(commits=100, threads=16)[2:], 16 * (100 + 10) + 10),
+}
 
 
 def once(contestant):
@@ -100,10 +150,16 @@ def once(contestant):
         return contestant(place)
 
 
-if __name__ == "__main__":
-    print("| µs | `sqlite3` alone | And encoding and hashing, or decoding | Ours | The peer |")
-    print("|---" * 5 + "|")
-    for name, contestants in WORK.items():
+def table(columns, rows):
+    print(f"| µs | {' | '.join(columns)} |\n" + "|---" * (len(columns) + 1) + "|")
+    for name, contestants in rows.items():
         rounds = [list(map(once, contestants)) for _ in range(7)]
-        medians = [f"{statistics.median(one) * 1e6:.3g}" for one in zip(*rounds, strict=True)]
-        print(f"| {name} | {' | '.join(medians)} |")
+        medians = [f"{statistics.median(one) * 1e6:.4g}" for one in zip(*rounds, strict=True)]
+        print(f"| {name} | {' | '.join(medians)} |", flush=True)
+
+
+if __name__ == "__main__":
+    table(["`sqlite3` alone", "And encoding and hashing, or decoding", "Ours", "The peer"], WORK)
+    table(
+        ["Our writes alone", "Ours", "The peer"], {name: resent(*one) for name, one in RUNS.items()}
+    )

@@ -9,7 +9,7 @@ import argparse
 import asyncio
 import statistics
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from unittest.mock import patch
 
@@ -60,10 +60,6 @@ def by_anyio(function, abandon=False):
     return anyio.to_thread.run_sync(function, abandon_on_cancel=abandon)
 
 
-def never_eager(executor, work, eager=False, run=Executor.run_shielded):
-    return run(executor, work)
-
-
 async def not_guessing(changes, locks=frozenset()):
     """A change that is left unsettled is then made under locks."""
 
@@ -72,14 +68,25 @@ def one_by_one(core, work, heads=(), is_small=True):
     return core.executor.run_shielded(optimistic.change(core, work, heads), is_small)
 
 
-# Each has the work that it speeds up, and the attribute and value that switch it off.
+ALWAYS_QUEUED = batching, "write_alone", lambda core, write: False
+
+# Each has the work that it speeds up, and the attributes and values that switch it off.
 SHORTCUTS = [
-    ("Our own thread pool, for user code", [turn, step], user_code, "run_in_thread", by_anyio),
-    ("Small commits on the loop", [turn, step], Executor, "run_shielded", never_eager),
-    ("Guessing heads", [turn, task], optimistic, "commit", not_guessing),
-    ("Sharing commits", [many_runs], batching, "change", one_by_one),
-    ("An append with no lock", [append], appending._Batch, "guess", lambda batch: None),
+    ("Our own thread pool, for user code", [turn, step], (user_code, "run_in_thread", by_anyio)),
+    ("Small commits on the loop", [turn, step], (Executor, "begin_on_loop", lambda *_: [])),
+    ("A lone run's commit with no queue", [turn, step], ALWAYS_QUEUED),
+    ("Guessing heads", [turn, task], (optimistic, "commit", not_guessing), ALWAYS_QUEUED),
+    ("Sharing commits", [many_runs], (batching, "change", one_by_one)),
+    ("An append with no lock", [append], (appending._Batch, "guess", lambda batch: None)),
 ]
+
+
+@contextmanager
+def patched(switches):
+    with ExitStack() as patches:
+        for switch in switches:
+            patches.enter_context(patch.object(*switch))
+        yield
 
 
 def slowdown(work, switched_off, rounds):
@@ -110,9 +117,9 @@ def main():
         es.connect(path) as on_sqlite,
         es.connect(url) as on_postgres,
     ):
-        for name, works, *switch in SHORTCUTS:
+        for name, works, *switches in SHORTCUTS:
             for work in works:
-                off = partial(patch.object, *switch)
+                off = partial(patched, switches)
                 both = [
                     slowdown(partial(work, one), off, rounds) for one in (on_sqlite, on_postgres)
                 ]

@@ -236,7 +236,7 @@ class Traits(msgspec.Struct, frozen=True, kw_only=True):
     pinned: bool = False
     """It cannot be sent to a worker thread."""
     eager: bool = False
-    """It may be called on an event loop, and then calls `driving.leave_loop` rather than wait."""
+    """It may be called on an event loop, and then calls `executor.leave_loop` rather than wait."""
     shared: bool = False
     """It is one connection, which the application uses too and which cannot be replaced."""
     joined: bool = False

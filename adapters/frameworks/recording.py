@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from datetime import datetime
 from itertools import count
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from eventstore.budgets.amounts import Amount
 from eventstore.budgets.api import BudgetExceeded
 from eventstore.budgets.events import Block
 from eventstore.budgets.ledger import Ledger, streams
+from eventstore.budgets.lines import Place
 from eventstore.entities import optimistic, reading
 from eventstore.entities.core import Unit
 from eventstore.errors import Conflict
@@ -56,7 +58,6 @@ T = TypeVar("T")
 Decision = Callable[[RunDraft, Asker, Ledger], T]
 """It adds a commit's events to the asker's. It may be called again, so it does nothing else."""
 
-# A refusal is an event too, so waiters can wake each other. A hold that expires wakes nobody.
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.02, 1.0
 # How long a call waits for others' holds. Not for ever, for it may have a thread that they need.
 _HOLD_WAIT_SECONDS = 60
@@ -463,12 +464,11 @@ class Recording(Tracker):
         answer = await self._commit(decide)
         if isinstance(answer, Block) and answer.busy:
             deadline = time.monotonic() + _HOLD_WAIT_SECONDS
-            with self._core.subscribe(streams=streams(self.run.accounts)) as changes:
-                while isinstance(answer := await self._commit(decide), Block) and answer.busy:
-                    if time.monotonic() > deadline:
-                        break
-                    await self._core.executor.sleep(_SHORTEST_WAIT)
-                    await changes.wait(_LONGEST_WAIT)
+            with closing(Place(self._core)) as place:
+                while isinstance(answer, Block) and answer.busy and time.monotonic() < deadline:
+                    place.wait_for(answer)
+                    await self._wait_for_room(place)
+                    answer = await self._commit(decide)
         if isinstance(answer, Block):
             raise self._refuse(BudgetExceeded(answer))
         if answer is None:
@@ -476,6 +476,14 @@ class Recording(Tracker):
             why = run.error or run.cancelling or "It has ended, or another invocation has it."
             raise RunStopped(f"Run {run.id!r} may make no more calls. {why}")
         return answer
+
+    async def _wait_for_room(self, place: Place) -> None:
+        """For a moment at most, for neither a cancel nor a hold that expires wakes the call."""
+        until = time.monotonic() + _LONGEST_WAIT
+        while await place.changes.wait(max(0, until - time.monotonic())):
+            now = clock.to_time(await self._core.store.now())
+            if await place.has_room(now) or time.monotonic() > until:
+                return
 
     async def _add(self, events: Sequence[e.RunEvent]) -> None:
         """Commit outcomes. If the run was ended from outside, its calls were charged then."""
@@ -491,7 +499,7 @@ class Recording(Tracker):
         async def work(unit: Unit) -> tuple[RunDraft, T | None, list[e.RunEvent]]:
             heads = await unit.heads(stream, *streams(accounts))
             if last and heads.get(stream) is last.head:
-                draft = unit.go_on_from(last)
+                draft = unit.draft_from(last)
             else:
                 draft = control.existing(unit, self.run.id, heads)
             if not self._is_ours(draft.state):

@@ -23,7 +23,7 @@ from agents import (
     Tool,
     ToolTimeoutError,
 )
-from agents.run_internal import tool_execution
+from agents.run_internal import tool_actions, tool_execution
 from agents.tool import (
     _FunctionToolInvocationResult,
     default_tool_error_function,
@@ -35,6 +35,7 @@ from agents.tool_context import ToolContext
 from eventstore.errors import Error, UsageError
 from eventstore.harness.failures import describe
 from eventstore.runs.events import Failure
+from eventstore.runs.pending import Approve, Deny
 
 from ..frameworks import describing, patching
 from ..frameworks.tracking import (
@@ -45,6 +46,7 @@ from ..frameworks.tracking import (
     calling_from,
     failure_of,
 )
+from . import items
 
 
 @dataclass
@@ -145,6 +147,7 @@ current = ContextVar[TrackedTools | None]("the tool calls of the current run", d
 
 def install() -> None:
     patching.wrap(tool_execution, "_invoke_function_tool_with_metadata", _invoke_function)
+    patching.wrap(tool_actions, "resolve_approval_status", _resolve_approval)
 
 
 def prepare(tool: Tool) -> None:
@@ -177,6 +180,17 @@ async def _invoke_function(original: Any, **given: Any) -> Any:
     return await calls.function(
         partial(original, **given), given["function_tool"], given["context"], given["arguments"]
     )
+
+
+async def _resolve_approval(original: Any, **given: Any) -> Any:
+    """A tool that is no function may have an `on_approval` callback, which decides on the spot."""
+    is_approved, item = resolved = await original(**given)
+    if is_approved is not None and (calls := current.get()):
+        context, tracker = given["context_wrapper"], calls.tracker
+        why = context.get_rejection_message(item.name, item.call_id, existing_pending=item)
+        answer = Approve() if is_approved else Deny(why or "")
+        await tracker.whole(tracker.decided(items.question_of(item), answer))
+    return resolved
 
 
 def _failure(error: BaseException) -> Failure:

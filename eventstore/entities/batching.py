@@ -7,6 +7,7 @@ held leaves the batch, and goes on alone. Those that need a head which other pro
 changing, such as a budget's, have a queue of their own, whose leader locks that head once for all.
 """
 
+import os
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
@@ -32,12 +33,14 @@ _OVERDUE = 1.0
 _queues_of_loop = anyio.lowlevel.RunVar[dict[object, "_CommitQueue"]]("eventstore commits")
 _queues_in_use: set["_CommitQueue"] = set()
 """Those of all loops, for it is quicker to see that there are none than to find the loop."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_queues_in_use.clear)
 
 
 def write_alone(core: Core, write: Write) -> bool:
     """From an event loop: commit a small write that is made already, if nothing has to wait.
 
-    If it is False, nothing was written, and `change` is the way.
+    If it is False, commit it by `change`. Only a local file is written so, which loses no answer.
     """
     if _queues_in_use or is_checkpoint_due():
         return False

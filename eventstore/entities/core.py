@@ -262,8 +262,6 @@ class Unit:
 
     async def heads(self, *streams: str) -> dict[str, Head]:
         """Lock streams. Name all that a change needs at once, and it cannot deadlock."""
-        if type(self.transaction) is Guess:
-            return self.transaction.heads(self.core.tenant, streams)
         query = HeadQuery(tenant=self.core.tenant, streams=streams)
         return {head.stream: head for head in await self.transaction.find(query)}
 
@@ -292,7 +290,7 @@ class Unit:
         self._drafts.append(draft)
         return draft
 
-    def go_on_from(self, committed: Draft[S, C]) -> Draft[S, C]:
+    def draft_from(self, committed: Draft[S, C]) -> Draft[S, C]:
         """As `draft`, on the head that an earlier draft left, whose state need not be decoded."""
         self._drafts.append(draft := committed.copy())
         return draft

@@ -72,12 +72,12 @@ class Draft(Generic[S, C]):
 
     def add(self, events: Iterable[Event], before: str = "") -> None:
         """Redact each event and then fold it, so that no secret reaches the stored state."""
+        require_unerased(self.head)
         for event in events:
             shown, payload = self.redactor.prepare(event, before)
             if event.__once__:
                 payload = replace(payload, id=chain.once_id(event.__once__))
-            self._evolve(shown, is_new=True)
-            self.payloads.append(payload)
+            self.add_as_is(shown, payload)
 
     def add_as_is(self, event: Event, payload: Payload) -> None:
         """Add an event that has nothing more to hide."""

@@ -32,19 +32,15 @@ class Guess:
         self._given, self.used = {(one.tenant, one.stream): one for one in heads}, {}
 
     async def find(self, query: HeadQuery) -> Sequence[Head]:
+        """A stream of which nothing is known is taken to be new."""
         if query.tenant is None or query.streams is None or query.skip_locked:
             raise NeedsLocks()
-        heads = self.heads(query.tenant, query.streams).values()
-        return query.arrange([head for head in heads if query.matches(head)])
-
-    def heads(self, tenant: str, streams: Sequence[str]) -> dict[str, Head]:
-        """A stream of which nothing is known is taken to be new."""
-        keys = [(tenant, stream) for stream in streams]
+        keys = [(query.tenant, stream) for stream in query.streams]
         if contended := frozenset(filter(self._is_contended, keys)):
             raise NeedsLocks(contended)
-        heads = dict(zip(keys, map(self._head, keys), strict=True))
+        heads = {key: self._head(key) for key in keys}
         self.used |= heads
-        return {head.stream: head for head in heads.values() if head}
+        return query.arrange([head for head in heads.values() if head and query.matches(head)])
 
     async def read(self, query: RowQuery) -> Sequence[Row]:
         raise NeedsLocks()

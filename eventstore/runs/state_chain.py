@@ -211,8 +211,6 @@ class RecentOutputs:
                 return kept
         reader = ChainReader(core, core.tenant, reveal=True)
         state = await reader.output(run_id) or {}
-        if len(dumps(state)) < SMALLEST_BASE:
-            return Inherited(state)
         return self._keep(state, reader.used, len(reader.used), _ChainCost())
 
     def add(self, head: Head, output: Any, inherited: Inherited) -> None:
@@ -221,6 +219,8 @@ class RecentOutputs:
             self._keep(output, [head], inherited.base.depth + 1, inherited.cost)
 
     def _keep(self, state: Any, heads: list[Head], depth: int, cost: _ChainCost) -> Inherited:
+        if len(dumps(state)) < SMALLEST_BASE:
+            return Inherited(state)
         inherited = Inherited(state, e.StateBase(str(heads[0].run_id), depth), cost.plus(heads))
         if not inherited.cost.is_masked:
             last = heads[0]

@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from . import state_chain
 from .events import RunEvent, RunStarted
 from .fold import RUN
 from .history import history, transcribe
+from .pending import Pending, Watch
 from .state import Run, RunDraft, RunStatus, view
 from .transcript import Transcript
 
@@ -171,6 +173,14 @@ async def unfinished(
             return draft
         run_id = None if draft.state.status is RunStatus.COMPLETED else draft.state.follows
     return None
+
+
+def waiting_for(earlier: Head, is_parked: bool = False) -> Pending:
+    """What a run waits for until its turn. If it `is_parked`, any change of `earlier` wakes it."""
+    reason = f"It waits for run {earlier.run_id!r}, which is before it in its thread."
+    wakes_on: Literal["change", "end"] = "change" if is_parked else "end"
+    watch = Watch(earlier.stream, earlier.version, wakes_on=wakes_on, parked=is_parked)
+    return Pending("thread", "thread", reason, watch=watch)
 
 
 class Threads(Api[Mode]):

@@ -83,7 +83,11 @@ def _by_first_letters(patterns: list[str], letters: int = 2) -> str:
 
 
 def _loosened(pattern: str) -> str:
-    """Without what RE2 lacks, which is looking around and possessive repeats, it matches more."""
+    """A pattern for RE2 that matches all that this one does.
+
+    RE2 cannot look around or be possessive, and long counts would give it too many states.
+    """
+    pattern = re.sub(r"\{[0-9]{2,}(?:,[0-9]*)?\}", "{6,}", pattern)
     pattern = re.sub(r"\(\?<?[=!](?:[^()]|\([^()]*\))*\)", "", pattern)
     return re.sub(r"(?<=[}*+])\+", "", pattern)
 

@@ -1,7 +1,10 @@
 """Which rules are worth running on a text, found in one pass over it.
 
-RE2 reads a megabyte in 2 ms, however many patterns it has. It cannot look ahead or behind, as the
-rules do, so each rule has a simpler pattern that is found wherever the rule could find a secret.
+RE2 looks for all its patterns at once, in a few milliseconds for a megabyte. It cannot look ahead
+or behind, as the rules do, so each rule has a simpler pattern that matches wherever the rule does.
+
+A hint should reach only a few words. One with `.*` doubles the states of RE2's automaton, which is
+many times slower once they no longer fit its cache.
 """
 
 import os

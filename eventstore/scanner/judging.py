@@ -49,15 +49,15 @@ _KEYS_OF_DATA = (
     "lock query translation i18n gpg pgp kms websocket correlation resource asset document"
 )
 _TOKENS_OF_DATA = (
-    "page next continuation pagination cursor sync delta resume idempotency request cancel "
-    "cancellation change lock fencing public_key"
+    "page next nextpage continuation pagination cursor sync delta resume idempotency request "
+    "cancel cancellation change lock fencing public_key"
 )
 _LOGINS = "db pg sql redis smtp mail admin user root ssh ftp store key require"
 # How names end, with `_` before each word and `^` at the start. The first that fits counts.
 _ENDINGS = [
     (tuple(endings.split()), evidence)
     for endings, evidence in [
-        (_pairs(_KEYS_OF_DATA, "key", "_") + _pairs(_TOKENS_OF_DATA, "token"), NONE),
+        (_pairs(_KEYS_OF_DATA, "key", "_") + _pairs(_TOKENS_OF_DATA, "token", "_"), NONE),
         ("bypass compass surpass trespass overpass underpass", NONE),
         ("monkey turkey hotkey hockey donkey jockey", NONE),
         (_pairs("boarding day season first second render proxy cgi uwsgi", "pass"), NONE),

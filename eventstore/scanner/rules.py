@@ -96,12 +96,11 @@ def _named(name: str, word: str = "", value: str = LONG_VALUE) -> Rule:
 
 # Between the words of a command, as text or as a list. A backslash continues the line.
 _GAP = rf"(?:(?:[ \t]|\\{{1,8}}?(?:t|{BREAK})){{1,40}}+|{QUOTE}, ?{QUOTE})"
-_OPTION = r"[^a-mo-qsu-z0-9-]-"  # In JSON, a line break and a tab end in a letter.
 
 
 def _command(command: str, option: str, endings: str = "", after: str = "") -> Rule:
     """A short option that takes a password, though it means something else to other commands."""
-    hint, command = f"(?s){command}.*{_OPTION}{option[1]}", command + after
+    hint, command = rf"""{command}(?:{endings})?[ \t\\"'`\0]""", command + after
     word = rf"""(?:[^\s\0|;&\\"']++|{QUOTE}(?!,)(?<!\0))++"""
     others = rf"(?:{_GAP}(?!{command}){word}(?<!{command})){{0,16}}?{_GAP}"
     no_port = r"(?![0-9.]{1,15}:[0-9]|-|\s)"
@@ -161,7 +160,7 @@ RULES = [
         f"key(?>{_OF_A_KIND}(?P<kind>s?+)|)",
         f"(?(kind){ANY_VALUE}|{LONG_VALUE})",
     ),
-    _named("token", "ken(?<=token)(?<!(?:next|page)_token)(?<!(?:next|page)token)"),
+    _named("token", "ken(?<=token)(?<![^a-z](?:next|page)_token)"),
     _named("cookie", "kie(?<=cookie)", COOKIES),
     _named("auth(?:orization)?", "uth(?<=auth)(?:orization)?+"),
     _rule(
@@ -225,7 +224,7 @@ RULES = [
     ),
     _rule("pragma (?:re)?key = ", r"pragma (?:re)?key = ", _following),
     _rule(
-        r"kind\W+secret",
+        r"kind(?:\W|u0000)+secret",
         rf"data(?::(?:{BREAK} ++[\w.-]++: [^\s\0\\]++)++|{QUOTE}: ?\{{[^{{}}]++)",
         _in_secret,
     ),
@@ -248,7 +247,7 @@ RULES = [
     ),
     _rule(
         "net user ",
-        r"net user [\w.-]{1,64}+ (?![/*])(?=\S{0,128}?[0-9@#!])(?=[^\n]{0,256}?/(?:add|domain))",
+        r"net user [\w.-]{1,64}+ (?![/*])(?=\S{0,128}?[0-9@#!])(?=[^\0]{0,1024}?/(?:add|domain))",
         _following,
     ),
     _rule(
@@ -260,7 +259,7 @@ RULES = [
     _command("ldap", f"-w{_GAP}", "search|add|modify|delete|whoami"),
     _rule("sshpass", f"sshpass(?:{_GAP}-v)?+{_GAP}(?P<option>-p{_GAP}?+)", _following),
     _rule(
-        rf"(?:{_OPTION}u|--user)(?:\W|\\[nrt])+[\w.@-]+[:%]",
+        r"-u(?:ser)?(?:\W|\\[nrt]|\\u0000)+[\w.@-]+[:%]",
         rf"-u(?:(?<=[\s\0\"']-u)|ser(?<=--user)){_GAP}{QUOTE}?+[\w.@-]{{1,64}}+[:%]"
         r"(?![$0-9]{1,5}\b|\s)",
         _following,

@@ -48,7 +48,7 @@ class Scanner:
         """A quick look at JSON. If it is False, no string in there has a span."""
         has_values = self.values.spellings or (self.own is not None and self.own.spellings)
         # Most events end here, for hints are found in JSON as they are in its strings.
-        if not (self.more or has_values or _HINTS.found_in(data)):
+        if not (self.more or has_values or len(data) > WINDOW or _HINTS.found_in(data)):
             return False
         text = flatten(data)
         return bool(self.more or credentials(text) or self.registered(text))

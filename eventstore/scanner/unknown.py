@@ -11,7 +11,7 @@ _NAME = (
     "|passw|passphrase|preshared|_pk"
 )
 """One of these comes before each such token, unless it is the value of a variable."""
-HINT = rf"(?is)(?:(?:{_NAME}).*|=)[\w+/-]{{20}}"
+HINT = rf"(?i){_NAME}|=[\w+/-]{{20}}"
 
 _CHARACTERS_BEFORE, _WORDS_BEFORE = 80, 7
 _NAMES = set_of(
@@ -43,20 +43,22 @@ _has_words = re.compile(r"[a-z]{6}.*?[a-z]{6}|[a-z]{10}|[/_.-][A-Z]?[a-z]{4,}+[/
 
 def find(seen: Text) -> Iterator[Span]:
     text, lower = seen.text, seen.lower
-    next_name = 0  # So that a list of ids is passed over in one search.
+    next_name = -1  # Each search goes on from the last, so the text is read only once.
     for start, _ in seen.long_words():
-        if (start <= next_name and text[start - 1] != "=") or not (found := _token(text, start)):
-            continue
         since = max(0, start - _CHARACTERS_BEFORE)
+        if next_name < since:
+            next_name = name.start() if (name := _name(lower, since)) else len(text)
+        follows_name = next_name < start
+        if not (follows_name or text[start - 1] == "=") or not (found := _token(text, start)):
+            continue
         before = text[since:start]
         if found["hex"]:
             is_one = bool(_ends_in_a_name(lower[since:start][::-1])) and _is_named(before)
         elif variable := _ends_in_a_variable(before[::-1]):
             is_one = not _is_for_data(variable[1][::-1]) and _is_random(found[0])
-        elif (name := _name(lower, since)) and name.end() <= start:
-            is_one = not is_name(found[0]) and _is_named(before) and _is_random(found[0])
         else:
-            is_one, next_name = False, name.start() if name else len(text)
+            is_one = follows_name and not is_name(found[0]) and _is_named(before)
+            is_one = is_one and _is_random(found[0])
         if is_one:
             yield Span(*found.span(), "secret")
 

@@ -1,11 +1,9 @@
 """What a model call used, and what that cost."""
 
 from decimal import Context, Decimal, InvalidOperation, localcontext
-from itertools import compress
-from operator import add, is_not
+from operator import add
 from typing import Literal
 
-from msgspec import NODEFAULT
 from msgspec.structs import astuple, force_setattr
 
 from ..errors import InvalidValue
@@ -118,9 +116,9 @@ class Price(Value, frozen=True):
     image: Decimal | None = None
 
     def __post_init__(self) -> None:
-        are_set = map(is_not, astuple(self), _UNSET_RATES)
-        for name in compress(self.__struct_fields__, are_set):
-            force_setattr(self, name, money(f"The price's {name}", getattr(self, name)))
+        for name, rate in zip(self.__struct_fields__, astuple(self), strict=True):
+            if rate is not None or name in ("input", "output"):
+                force_setattr(self, name, money(f"The price's {name}", rate))
 
     def of(self, usage: Usage) -> Decimal:
         """The cost of one call."""
@@ -168,9 +166,6 @@ class Price(Value, frozen=True):
         """The highest of its rates for output."""
         outputs = (self.output, self.reasoning, self.output_audio, self.output_image)
         return max(rate or Decimal(0) for rate in outputs)
-
-
-_UNSET_RATES = (NODEFAULT, NODEFAULT, *Price.__struct_defaults__)
 
 
 def _first(*rates: Decimal | None) -> Decimal | None:

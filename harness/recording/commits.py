@@ -7,7 +7,6 @@ one has moved, it locks them, takes in what others wrote, and checks that the ru
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from operator import attrgetter
 
 from eventstore.budgets import ledger
 from eventstore.budgets.ledger import Ledger
@@ -26,8 +25,6 @@ from eventstore.store import Head, Row, RowQuery
 Fact = tuple[RunEvent, str]
 """An event, and for a delta the text that it follows."""
 Admit = Callable[[Ledger], bool]
-
-_data_of = attrgetter("data")
 
 
 class Commit:
@@ -52,7 +49,7 @@ class Commit:
         is_plain = not (self._charges or admit)
         for intent in intents if is_plain else ():
             draft.decide(intent)
-        self._is_small = sum(map(len, map(_data_of, draft.payloads))) < EAGER_SIZE
+        self._is_small = sum([len(one.data) for one in draft.payloads]) < EAGER_SIZE
         self._sent = draft.write(core.actor) if is_plain and draft.changed else None
         self._with_facts = None if is_plain else draft.copy()
 

@@ -9,8 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
 from datetime import datetime
-from operator import attrgetter
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -24,8 +22,6 @@ from .gate import Gate
 
 
 class Log(ABC):
-    run = cast(Run, property(attrgetter("draft.state")))  # A turn reads it dozens of times.
-
     def __init__(self, draft: RunDraft) -> None:
         self.draft = draft
         self.transcript = Transcript()
@@ -39,6 +35,10 @@ class Log(ABC):
         self.code_digest: Callable[[], str | None] = lambda: None
         """Tells the version of the code that is at work on the run."""
         self.gate = Gate(self.add, lambda: self.run.pending)
+
+    @property
+    def run(self) -> Run:
+        return self.draft.state
 
     def run_for_hooks(self) -> Run:
         """A copy of the run's state, so that a hook cannot change it without an event."""

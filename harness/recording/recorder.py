@@ -123,17 +123,10 @@ class Recorder(Log):
     def close_deltas(self) -> None:
         self._stage(self._deltas.close())
 
-    def commit(
+    async def commit(
         self, *intents: e.RunEvent, admit: Admit | None = None, look: bool = False
-    ) -> Work[bool]:
-        """`admit` asks the budgets for the intents. `look` reads others' news, come what may."""
-        if self._executor.lock:
-            return self._commit_without_hold(intents, admit, look)
-        return self._commit(intents, admit, look)
-
-    async def _commit_without_hold(
-        self, intents: Sequence[e.RunEvent], admit: Admit | None, look: bool
     ) -> bool:
+        """`admit` asks the budgets for the intents. `look` reads others' news, come what may."""
         async with user_code.waiting(self._executor):
             return await self._commit(intents, admit, look)
 

@@ -4,8 +4,8 @@ Their order does that in the call's own task. Tasks that it starts, as with `asy
 to their requests in another order each time, so there a name also has the requests before it.
 """
 
-import asyncio
 import threading
+from collections import Counter
 from contextvars import ContextVar
 from hashlib import sha256
 from typing import NamedTuple
@@ -29,8 +29,8 @@ class Branches:
     """The tasks of one try. Make it in the call's own."""
 
     def __init__(self) -> None:
-        self._own_task, self._thread = _task(), threading.get_ident()
-        self._counts: dict[tuple[str, str | None], int] = {}
+        self._own_task, self._thread = anyio.get_current_task().id, threading.get_ident()
+        self._counts: Counter[tuple[str, str | None]] = Counter()
 
     @property
     def child_suffix(self) -> str:
@@ -40,14 +40,15 @@ class Branches:
     def name_wait(self, signal: str | None) -> str:
         """What tells the next wait from the call's others."""
         suffix = self._current.suffix
-        number = self._counts[suffix, signal] = self._counts.get((suffix, signal), 0) + 1
+        self._counts[suffix, signal] += 1
+        number = self._counts[suffix, signal]
         name = f"sleep{number}" if signal is None else f"receive{number}-{quote(signal, safe='')}"
         self.note(name, is_wait=True)
         return name + suffix
 
     def note(self, request: str, is_wait: bool = False) -> None:
         """The calling task has asked for a wait, a step, a task or a sub-agent."""
-        if threading.get_ident() == self._thread and _task() != self._own_task:
+        if threading.get_ident() == self._thread and anyio.get_current_task().id != self._own_task:
             before = self._current
             digest = sha256((before.suffix + request).encode()).hexdigest()[:12]
             _branch.set(_TaskSoFar(self, f"+{digest}", is_wait or before.has_waited))
@@ -56,10 +57,3 @@ class Branches:
     def _current(self) -> _TaskSoFar:
         branch = _branch.get()
         return branch if branch.owner is self else _OWN_TASK
-
-
-def _task() -> int:
-    try:
-        return id(asyncio.current_task())  # Every step asks, and anyio takes five times as long.
-    except RuntimeError:  # It is trio.
-        return anyio.get_current_task().id

@@ -283,7 +283,8 @@ async def _check_earlier(
 ) -> conversations.Earlier | None:
     """Refuse a run that could not read what it goes on from, before it joins a thread.
 
-    For one that `runs_here` it returns what was read, so that the run need not read it again.
+    For one that `runs_here`, it returns the conversation and whether that has ended, so that the
+    run need not read them again. A graph has no conversation, and gets no events.
     """
     follows, omits, thread = event.follows, event.omits, None
     if thread_id := starting.joined_thread(event):

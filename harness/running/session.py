@@ -189,7 +189,7 @@ class Session:
         """For a new run, its first event, which then need not be read back."""
         self.earlier: conversations.Earlier | None = None
         """What the run goes on from. A new run is given it, if it had ended by the start."""
-        self._has_children = False
+        self._may_have_children = False
         self._gives_back = draining is not None
 
     @property
@@ -342,11 +342,8 @@ class Session:
                 if at_work and not wait.should_park:
                     await wait.for_news(changes, earlier.due)
                 else:
-                    reason = f"It waits for run {earlier.id!r}, which is before it in its thread."
-                    watch = Watch(earlier.stream, earlier.version, wakes_on="end")
-                    if at_work:
-                        watch = replace(watch, wakes_on="change", parked=True)
-                    recorder.add(e.InputRequested(Pending("thread", "thread", reason, watch=watch)))
+                    assert earlier.head
+                    recorder.add(e.InputRequested(threads.waiting_for(earlier.head, at_work)))
                 if not await recorder.may_go_on():
                     return False
         return True
@@ -357,7 +354,7 @@ class Session:
         if run.active or not isinstance(recorder.failure, OwnershipLost | None):
             return
         recorder.failure = None
-        if run.status is not RunStatus.COMPLETED or self._has_children:
+        if run.status is not RunStatus.COMPLETED or self._may_have_children:
             attached_only = run.status is not RunStatus.CANCELLED
             await self._in_store(control.stop_descendants(self.core, run, False, attached_only))
         if run.has_workspace or (provider and self.workspace):
@@ -366,7 +363,7 @@ class Session:
 
     def track_children(self) -> None:
         """From now on, settle the accounts of the run's children before it ends."""
-        self._has_children = True
+        self._may_have_children = True
         self._settle_before_end()
 
     def _settle_before_end(self) -> None:
@@ -375,7 +372,7 @@ class Session:
 
     async def _settle_children(self, ending: e.RunEvent) -> None:
         if await children.settle(self.recorder, ending):
-            self._has_children = True
+            self._may_have_children = True
 
     async def _events(self) -> list[e.RunEvent]:
         draft = self.recorder.draft

@@ -1,17 +1,19 @@
 """A live run's side of its budgets: a forecast and a hold before each call."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from datetime import datetime
 from decimal import Decimal
 from functools import partial, reduce
+from threading import get_ident
 
 from msgspec.structs import replace
 
 from eventstore.budgets.amounts import Amount, Budget
-from eventstore.budgets.decisions import OutputLimits, as_of, is_lifted, next_chance
+from eventstore.budgets.decisions import OutputLimits, next_chance
 from eventstore.budgets.events import Block, Changed
-from eventstore.budgets.fold import BUDGET
-from eventstore.budgets.ledger import Grant, Ledger, streams
-from eventstore.entities import reading
+from eventstore.budgets.ledger import Grant, Ledger
+from eventstore.budgets.lines import Place
 from eventstore.entities.core import Unit
 from eventstore.runs import events as e
 from eventstore.runs import metering
@@ -145,6 +147,7 @@ class Spending:
         answer: object = None
         watch: Watch | None = None
         wait: Wait | None = None
+        place: Place | None = None
 
         def admit(books: Ledger) -> bool:
             nonlocal answer, watch
@@ -155,30 +158,32 @@ class Spending:
                 watch = Watch(account.stream, account.version, until, "change", block, block.busy)
             return watch is None
 
-        while not await recorder.commit(*intents, admit=admit):
-            refused, watch = watch, None
-            if not (refused and refused.block) or recorder.winding_down:
-                return None
-            # We wait here, for to go round the loop would ask every hook again.
-            wait = wait or Wait(recorder, lingering(self._linger))
-            if not (refused.block.busy and await self._holds_settle(refused.block, wait)):
+        with ExitStack() as stack:
+            while not await recorder.commit(*intents, admit=admit):
+                refused, watch = watch, None
+                if not (refused and refused.block) or recorder.winding_down:
+                    return None
+                if refused.block.busy:  # To go round the loop would ask every hook again.
+                    wait = wait or Wait(recorder, lingering(self._linger))
+                    if not place:
+                        place = stack.enter_context(closing(Place(recorder.core, get_ident())))
+                    place.wait_for(refused.block)
+                    if await self._holds_settle(place, wait, refused.until):
+                        continue
                 if not recorder.winding_down:
                     await self._blocked(refused.block, refused)
                 return None
         return answer
 
-    async def _holds_settle(self, block: Block, wait: Wait) -> bool:
+    async def _holds_settle(self, place: Place, wait: Wait, until: datetime | None) -> bool:
         """Wait until it is worth asking again. It is False if the run is to stop or to park."""
-        recorder, core = self._recorder, self._recorder.core
-        load = partial(reading.load, core, BUDGET, block.account)
-        with core.subscribe(streams=streams([block.account])) as changes:
-            while True:
-                stored = await core.executor.retry(load, recorder.owner.lease)
-                account = as_of(stored.state, recorder.now())
-                if is_lifted(account, block, ignore_holds=False):
-                    return True
-                if not await wait.for_news(changes, next_chance(account, block)):
-                    return False
+        recorder = self._recorder
+        while await wait.for_news(place.changes, until):
+            has_room = partial(place.has_room, recorder.now())
+            if await recorder.core.executor.retry(has_room, recorder.owner.lease):
+                return True
+            until = place.next_chance
+        return False
 
     async def _blocked(self, block: Block, watch: Watch) -> None:
         recorder = self._recorder

@@ -357,6 +357,31 @@ async def test_errors_of_other_kinds_of_tool_are_errors_and_are_replayed(sdk, ou
     assert (summary.ok, made) == (True, [kind]), str(summary)
 
 
+@pytest.mark.parametrize("is_approved", [True, False])
+async def test_what_a_callback_decides_on_the_spot_is_an_answer(sdk, ours, is_approved):
+    from openai.types import responses
+
+    made, journal = [], es.connect(":memory:")
+    tool = sdk.ShellTool(
+        executor=lambda _: made.append("ls") or "a.txt",
+        needs_approval=True,
+        on_approval=lambda *_: {"approve": is_approved, "reason": "Not today."},
+    )
+    call = responses.ResponseFunctionShellToolCall(
+        type="shell_call", action={"commands": ["ls"]}, id="i", call_id="c", status="completed"
+    )
+    acting = agent(sdk, [call], "Done.", tools=[tool])
+    await ours.JournalRunner(journal.scoped(actor="ana")).run(acting, "Hi")
+
+    [run] = journal.runs.list()
+    [answered] = [one for one in journal.runs.history(run.id) if one.type == "run.answered"]
+    expected = es.Approve() if is_approved else es.Deny("Not today.")
+    assert (answered.event.answer, answered.actor, run.status) == (expected, "ana", "completed")
+    assert [kind for kind, _ in failures(journal)] == ([] if is_approved else ["denied"])
+    summary = await ours.AgentsReplay(acting).replay_all(journal)
+    assert (summary.ok, made) == (True, ["ls"] * is_approved), str(summary)
+
+
 def paying(sdk, paid):
     def refund(order: int) -> str:
         paid.append(order)

@@ -187,6 +187,24 @@ def test_a_run_goes_on_after_its_task_and_a_thread_takes_turns(journal):
     assert sorted(runs, key=lambda run: run.ended_at) == runs
 
 
+def test_a_threads_backlog_is_paused_by_the_claim_that_takes_its_first_run(journal):
+    agent = scripted(["Done."] * 5)
+    for number in range(5):
+        agent.start_sync(journal, "?", run_id=f"r{number}", thread_id="t")
+    claim = claims.claim(journal.core, (agent.name,), lambda _: Owner("w", 0.01), 10, (), print)
+    assert [one.id for one in block(claim)] == ["r0"]
+    waits = [(one.status, one.pending[0].watch.stream) for one in journal.threads.runs("t")[1:]]
+    assert waits == [("paused", f"@run/r{number}") for number in range(4)]
+
+    journal.runs.cancel("r2")
+    agent.resume_sync(journal, "r0")
+    Worker(journal, [agent]).serve_sync(until_idle=True)
+    runs = journal.threads.runs("t")
+    assert [run.result for run in runs] == ["Done.", "Done.", None, "Done.", "Done."]
+    assert runs[1].ended_at <= runs[3].ended_at <= runs[4].ended_at
+    assert journal.verify().ok and agent.replay_sync(journal, "r4").ok
+
+
 async def test_a_busy_thread_does_not_take_a_workers_places(memory):
     slow, gate, calls = gated(read_only=True)
     agent = scripted([call("slow"), "Done."], [slow])

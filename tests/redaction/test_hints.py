@@ -11,7 +11,16 @@ from eventstore.values.codec import dumps
 
 from .samples import load
 
-PIECES = [*" \t\n\r\"'\\:=,.-_/<>(é\x1b", "  ", "\\\n", " is ", " for bob ", "s", "A1", "x" * 20]
+PIECES = [
+    *" \t\n\r\"'\\:=,.-_/<>(é\x1b\f\v\0",
+    "  ",
+    "\\\n",
+    " is ",
+    " for bob ",
+    "s",
+    "A1",
+    "x" * 20,
+]
 
 
 def mutated_values(count, seed):

@@ -139,3 +139,10 @@ def test_a_long_tail_that_is_held_back_is_not_scanned_for_each_delta(monkeypatch
     assert {trickle.take(piece)[0] for piece in ["eyJ", *["abcdefghij"] * 5000]} == {""}
     assert sum(scanned) < 5 * 50_000
     assert len(trickle.take("", last=True)[0]) == 50_003
+
+
+@pytest.mark.parametrize("name", ["STATUSPAGE_TOKEN", "exchange_token", "asyncToken"])
+def test_a_name_is_not_taken_for_a_page_tokens_by_the_end_of_a_word(name):
+    value = "q7Zp0LmXc93VbT1kRw5YhN2d"
+    assert value not in str(stored({name: value})) + stored(f"{name}={value}")
+    assert stored(page := {"next_page_token": value, "nextPageToken": value}) == page
