@@ -14,6 +14,7 @@ import string
 import sys
 import time
 import uuid
+from pathlib import Path
 
 import eventstore as es
 from eventstore import events
@@ -112,8 +113,13 @@ FORMS = {
     'SQL with a "key" column': lambda: text(
         lambda: f"INSERT INTO settings (id, key, value) VALUES (1, '{word()}', '{word()}');\n"
     ),
+    "logs with random ids": lambda: text(
+        lambda: f"level=info request_id={base64_of(chance.randbytes(21))} key=user:{an_id()}\n"
+    ),
     "random ids": lambda: many(lambda: base64_of(chance.randbytes(18))),
-    "Python source": lambda: "".join(map(inspect.getsource, (inspect, random, json, uuid))) * 6,
+    "Python source": lambda: "".join(
+        one.read_text("utf-8") for one in sorted(Path(inspect.__file__).parent.glob("[a-d]*.py"))
+    ),
     "minified code": lambda: text(
         lambda: "function {0}(e,t){{return e.{1}?t.key=e.{0}:{{password:t.password}}}}".format(
             word(), chance.choice(string.ascii_letters)

@@ -11,6 +11,7 @@ _ALNUM, _URL_SAFE, _BASE64 = "[A-Za-z0-9]", r"[\w-]", r"[\w+/=-]"
 # capital.
 _MIXED = r"(?=[a-z_.-]{0,24}+[A-Z0-9])"
 _RANDOM = r"(?=[A-Za-z]{0,40}+[0-9]|[a-z]{0,8}+(?:[A-Z]++[a-z]{1,3}+){4})"
+_TELEGRAM = r"AA(?<=[0-9]{8}:AA)[\w-]{30,}"
 
 
 def _each(prefixes: str, rest: str) -> list[str]:
@@ -59,7 +60,7 @@ _FORMATS = {
         rf"pat{_ALNUM}{{14}}\.{_ALNUM}{{30,}}",  # Airtable's.
         r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<slack>[\w/]{20,})",
         r"discord(?:app)?\.com/api/webhooks/(?P<discord>[\w/-]{20,})",
-        r"AA(?<=[0-9]{8}:AA)[\w-]{30,}",  # A Telegram bot's.
+        _TELEGRAM,
     ],
     # Its header and its claims are JSON in base64. An encrypted one has more parts.
     "jwt": [r"eyJ(?<![_-]eyJ)[\w-]{8,}+\.(?:[\w-]{4,}+|(?=\.[\w-]{8}))(?:\.[\w-]*+){1,3}"],
@@ -99,7 +100,8 @@ _TOKEN = (
     rf"[^A-Za-z0-9](?=[A-Za-z0-9])(?:(?<=[\\%\[;])(?:{_ESCAPE})|)"
     rf"(?P<token>{_by_first_letters(_ALL)})"
 )
-HINT = rf"(?:^|[^A-Za-z0-9]|[\\%\[;](?:{_loosened(_ESCAPE)}))(?:{_loosened('|'.join(_ALL))})"
+_STARTS = _loosened("|".join(one for one in _ALL if one != _TELEGRAM))
+HINT = rf"(?:^|[^A-Za-z0-9]|[\\%\[;](?:{_loosened(_ESCAPE)}))(?:{_STARTS})|[0-9]:AA"
 
 
 def find(seen: Text) -> Iterator[Span]:

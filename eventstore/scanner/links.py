@@ -15,7 +15,7 @@ _ENDINGS = (
 )
 _SUFFIX = rf"(?:(?![\w-])|[_-]?+(?:{_ENDINGS})(?![a-z_]))"
 _MAY_LINK = (
-    r"""(?=[\s=>,|\]\x1b]|:(?!//)|\\{0,15}+["'`\0][\s:=,>|\]}*\\\x1b]|'s """
+    r"""(?=[\s=>,;|\]\x1b]|:(?!//)|\\{0,15}+["'`\0][\s:=,;>|\]}*)\\\x1b]|'s """
     r"""|\\++[tunr]|\([\\"'`]|\)[\s\\v]|</|\*\*|\?=)"""
 )
 _COLOUR = r"(?:(?:\x1b|\\{1,8}u001b)\[[0-9;]{0,16}[mk]){0,4}+"
@@ -63,7 +63,9 @@ _LINKS = {
     # A part of a form: name="password", an empty line, and the value.
     "part": rf"{QUOTE}{BREAK}{BREAK}(?=[^\n\0]{{1,256}}?(?:{BREAK}(?:-|\Z)|\Z))",
     # ("password", "…") and setPassword("…"). A string before a colon is the next name.
-    "paired": rf"(?:{QUOTE},{SPACE}|\()(?={QUOTE}(?![\w.-]{{1,64}}+{QUOTE}:))",
+    "paired": (
+        rf"(?:(?={QUOTE},)(?!{COLUMN}){QUOTE},{SPACE}|\()(?={QUOTE}(?![\w.-]{{1,64}}+{QUOTE}:))"
+    ),
     # --password …, PASSWORD '…' and "the password is …". A word after it is prose.
     "told": (
         rf"(?=[ '])(?: (?:{_FOR_WHOM}|is|are|was|to):?+(?: now)?+|'s| [057|]"
@@ -72,10 +74,8 @@ _LINKS = {
     ),
 }
 # These have no value after them.
-_OTHERS = {
-    "last": rf"{QUOTE}{SPACE}\}}",  # The value comes first: {"value": …, "name": "DB_PASSWORD"}.
-    "column": rf"(?=[ `]*+[,|)\r\n\\]){COLUMN}",
-}
+_IN_HEADER = rf"""(?=[ "`\]\\]*+(?:[,;|)\t\r\n]|(?<=\\)[rnt])){COLUMN}(?P<column>)"""
+_AFTER_VALUE = rf"{QUOTE}{SPACE}\}}(?P<last>)"  # As in {"value": …, "name": "DB_PASSWORD"}.
 
 _LINKING_WORDS = "is|are|was|to |for|value|string|default|-"
 _NO_PROSE = rf"(?! (?!{_LINKING_WORDS})[a-z_-]{{1,19}}+[\s\0.,])"
@@ -124,7 +124,8 @@ def hint(name: str) -> str:
 def pattern(last_word: str, value: str) -> str:
     """A match ends where the value begins, and its `lastgroup` is the kind of link."""
     linked = rf"(?>{_one_of(_LINKS)})(?(indent)|{_NO_KEYWORD}{_NO_NAME}(?={value}))"
-    return rf"{last_word}(?P<end>){_SUFFIX}{_MAY_LINK}{_NO_PROSE}(?:{linked}|{_one_of(_OTHERS)})"
+    name = rf"{last_word}(?P<end>){_SUFFIX}{_MAY_LINK}{_NO_PROSE}"
+    return f"{name}(?:{linked}|{_AFTER_VALUE}|{_IN_HEADER})"
 
 
 def _one_of(links: dict[str, str]) -> str:

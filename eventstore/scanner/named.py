@@ -6,7 +6,16 @@ from collections.abc import Iterator
 import msgspec
 
 from . import tables
-from .judging import Evidence, evidence_of, is_name, is_plain, is_prose, is_remark, is_secret
+from .judging import (
+    SLIGHT,
+    Evidence,
+    evidence_of,
+    is_name,
+    is_plain,
+    is_prose,
+    is_remark,
+    is_secret,
+)
 from .syntax import BARE, BLANKS, BREAK, QUOTE, QUOTED, SCHEME, SPACE, Span, Text
 
 _JUDGED = 600
@@ -43,6 +52,7 @@ _simple = re.compile(
     r"|(?:(?<=[a-z]=)|(?<=[a-z]: )|(?<=[a-z] = ))(?:[a-z]{1,20}+[_.]){0,8}+[a-z]{1,20}+"
     r"""(?:(?:[(\[][a-z_]*+)?+[,)\]]++[\s\0]|[(\[]\\*+["'])"""
 ).match
+_may_have_capitals = re.compile(rf"""["'\0]?+(?:{SCHEME}|[^\s\0A-Z]{{0,512}}+[^\s\0])""").match
 _ends_line = re.compile(rf"""{BLANKS}(?:[\r\n\0\\"'`#]|\Z)""").match
 _starts_setting = re.compile(r'(?:[\n\0;"]|\\n|^)[ \t-]*+\Z').search
 _opens_quote = re.compile(r"""[EN]?[\\"']""").match
@@ -67,8 +77,10 @@ def find(matches: Iterator[re.Match[bytes]], seen: Text) -> Iterator[Span]:
             continue
         if link == "column":
             if word >= table_ends:  # Else it is a cell, and to read on would be quadratic.
-                spans, table_ends = tables.read(text, match.start("end"), match.end())
-                yield from spans
+                if (rows := match.end()) not in seen.table_ends:
+                    spans, seen.table_ends[rows] = tables.read(text, match.start("end"), rows)
+                    yield from spans
+                table_ends = seen.table_ends[rows]
             continue
         simple = link == "usual" and _simple(text, match.end())
         if simple and not simple["string"]:
@@ -81,6 +93,8 @@ def find(matches: Iterator[re.Match[bytes]], seen: Text) -> Iterator[Span]:
         if text[start - 1 : start] == "\\" and evidence_of(name[1:]) > evidence_of(name):
             start, name = start + 1, name[1:]  # Its first letter is of an escape, as in `\npass`.
         if not (evidence := evidence_of(name)):
+            continue
+        if evidence is SLIGHT and link == "usual" and not _may_have_capitals(text, match.end()):
             continue
         if simple and text[start - 1] != _OPAQUE and not is_secret(simple["string"], evidence):
             continue

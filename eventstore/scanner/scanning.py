@@ -11,6 +11,7 @@ from .personal import Pattern
 from .registered import Spelling, Values
 from .syntax import Span as Span
 from .syntax import Text
+from .tables import EXTENT
 
 WINDOW = 2**17
 """Longer text is scanned in windows of this size, between which other threads can run."""
@@ -23,9 +24,9 @@ _scanned: dict[bytes, list[Span]] = {}
 _HINTS = Hints([rule.hint for rule in rules.RULES])
 # An ending that completes any credential which a text has begun.
 _COMPLETION = "A1" * 16 + ".ab1Cd2ab1cd2ab1.a1bc2de3"
-_setting = re.compile(r"[pPsSmM](?i:ass|w|ecret|nemonic)\w*+\W{0,4}?[:=]").search
+_setting = re.compile(r"[pPsSmM](?i:ass|w|ecret|nemonic)\w*+\W{0,4}?[:=]|echo |net user ").search
 _SETTING_LENGTH = 128
-"""The end of a setting's line can make a password of its start, so this much of it is held back."""
+"""The end of a setting or a command can make a password of its start, so this much is held back."""
 _open_value = re.compile(r"""alue\\*+["']:(?=[^}]*+\Z)""").search
 """A later field of its object may name a credential, as in {"value": …, "name": "api_key"}."""
 _CONTEXT = 600
@@ -119,7 +120,8 @@ class Trickle:
 
 def credentials(text: str) -> list[Span]:
     """What the built-in rules find, in no order. The text may be flattened data."""
-    return _scan(text) if len(text) <= WINDOW else list(_in_windows(text))
+    spans = _scan(text) if len(text) <= WINDOW else _in_windows(text)
+    return [one for one in spans if one.name != EXTENT]
 
 
 def _in_windows(text: str) -> Iterator[Span]:
@@ -130,10 +132,13 @@ def _in_windows(text: str) -> Iterator[Span]:
         while True:
             spans = _remembered(text[left : end + margin])
             spans = [one._replace(start=one.start + left, end=one.end + left) for one in spans]
-            spans = [one for one in spans if one.start < end and one.end > start]
+            reach = end
+            for table in sorted(one for one in spans if one.name == EXTENT):
+                reach = max(reach, table.end) if table.start < reach else reach
+            spans = [one for one in spans if one.start < reach and one.end > start]
             if all(one.end < end + margin - 8 for one in spans):
                 break
-            margin *= 4  # A secret goes on past what was looked at.
+            margin *= 8  # A secret or a table goes on past what was looked at.
         yield from spans
         start = max([end, *(one.end for one in spans)])
 

@@ -29,6 +29,8 @@ class Text:
     def __init__(self, text: str) -> None:
         self.text, self.raw = text, text.encode("ascii", "replace")
         self.lower, self.marked = self.raw.lower(), self.raw.translate(_MARKS)
+        self.table_ends: dict[int, int] = {}
+        """Of the tables that a rule has read, by their starts. The next rule need not."""
 
     def long_words(self) -> Iterator[tuple[int, int]]:
         """Where tokens may be. `find` skips ahead, and a pattern would not."""

@@ -1,25 +1,54 @@
-"""Values that go by the name of their column: in CSV, in Markdown and in SQL's INSERT."""
+"""Values that go by the name of their column: in CSV, in printed tables and in SQL dumps."""
 
 import functools
 import re
+from typing import NamedTuple
 
 from .judging import SHORTEST, Evidence, evidence_of, is_secret
 from .syntax import BREAK, SPACE, Span
 
+_MARK = r"(?:[,;|\t]|\\{1,8}+t)"
+_NAME = r"""[ ]{0,40}+(?:\\{0,15}+["`\[])?+[a-z_][\w -]{0,80}+(?:\\{0,15}+["`\]])?+ {0,40}+"""
 COLUMN = (
-    rf"[ `]{{0,40}}+(?:[,|][\w `-]{{1,80}}+){{0,8}}+(?:\){SPACE}values{SPACE}\((?=[^)\0]{{0,256}}')"
-    rf"|\|?+{BREAK}(?:\|[-:| ]++{BREAK})?+(?=[^,|\n]{{0,64}}+[,|][^\n0-9]{{0,256}}+[0-9]))"
+    rf"""(?:\\{{0,15}}+["`\]])?+ {{0,40}}+(?:{_MARK}{_NAME}){{0,24}}+"""
+    rf"(?:\){SPACE}(?:values{SPACE}\((?=[^;\0]{{0,256}}')|from stdin;{BREAK})"
+    rf"|\|?+{BREAK}(?:[|+-][-+:| ]++{BREAK})?+(?=[^\n\0]{{0,64}}?{_MARK}[^\n0-9\0]{{0,256}}+[0-9]))"
 )
 """What follows a column's name: the rest of the header. It ends where the first row begins."""
 
-_LONGEST_HEADER = 400
-# It reads the text backwards from a column's name, to where the header starts.
-_start_of_header = re.compile(r"""[\w `,|-]+(?=[\n\0("]|n\\|\Z)""").match
-_SQL_CELL = r"""\s*+(?:'[^'\0]*+(?:''[^'\0]*+)*+'?|[\w.$:?%-]++(?:\([^()\0]*+\))?)\s*+"""
+EXTENT = "table"
+"""The name of a span that hides nothing. It says that all this text must be scanned together."""
+
+_LONGEST_HEADER, _LONGEST_ROW = 600, 2048
+# These read the text backwards from a column's name, to where the header starts.
+_QUOTE_OF_A_NAME = r"""(?:"\\*+(?= ?[,;\t\n\0(]|[nt]\\|\Z)|(?<=[,;\t])"\\*+)"""
+_start_of_header = re.compile(
+    rf"""(?:(?!n\\)[\w `,;|\t\[\]-]|{_QUOTE_OF_A_NAME}|(?<=t)\\++)++(?=[\n\0("]|n\\|\Z)"""
+).match
+_end_of_header = re.compile(rf"(?i)\)|\r|{BREAK}").search
+_marks = re.compile(r"[,;|\t]|\\++t").findall
+
+_SQL_STRING = r"""[NE]?'[^'\0]*+(?:(?:''|(?<=\\)'(?!\s*+[,)]))[^'\0]*+)*+'?"""
+_SQL_CELL = rf"""\s*+(?:{_SQL_STRING}(?:::\w++)?|[\w.$:?%-]++(?:\([^()\0]*+\))?)\s*+"""
 _sql_cells = re.compile(_SQL_CELL).findall
 _sql_row = re.compile(rf"({_SQL_CELL}(?:,{_SQL_CELL})*+)(?:\)\s*+,\s*+\(|\)|,?\Z)").match
-_next_insert = re.compile(r"""(?i);\s*+insert into [\w."`]++ ?\(""").match
-_line = re.compile(rf"""((?:[^\r\n\0"\\]++|(?!{BREAK})[\r\\])++){BREAK}?+""").match
+_next_insert = re.compile(r"""(?i);\s*+insert into [\w."`\[\]]++ ?\(""").match
+_sql_string = re.compile(r"(?s)\s*+[NE]?'(.*(?=')|.*)").match
+
+_QUOTED_CELL = r'''\\*+"(?:[^"\n\0]++|"\\*+")*"'''
+_line = re.compile(
+    rf"""((?:[^\r\n\0"\\]++|(?<![^,;\t\nnt]){_QUOTED_CELL}(?=[,;\t\r\n\0\\"]|\Z)"""
+    rf"|(?!{BREAK})[\r\\])++){BREAK}?+"
+).match
+_cell_text = re.compile(r"""\s*+(?:\\*+")?+(.*[^\s\\"])?""").match
+
+
+class _Header(NamedTuple):
+    width: int
+    mark: str
+    """What is between the cells of a row."""
+    columns: list[tuple[int, Evidence]]
+    """The numbers of those that may hold secrets, each with what its name says."""
 
 
 def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
@@ -27,42 +56,54 @@ def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
     found = _start_of_header(text[max(0, name_ends - _LONGEST_HEADER) : name_ends][::-1])
     if not found:
         return [], at
-    is_sql = text[at - 1] == "("
-    header = text[name_ends - found.end() : at]
-    mark, width, columns = _header(header, is_sql)
-    spans, next_row = [], _sql_row if is_sql else _line
+    written, start, is_insert = text[name_ends - found.end() : at], at, text[at - 1] == "("
+    width, mark, columns = _header(written)
+    next_row, value_in = (_sql_row, _sql_string) if is_insert else (_line, _cell_text)
+    spans = []
     while columns and (row := next_row(text, at)):
-        cells = _sql_cells(row[1]) if is_sql else row[1].split(mark)
+        cells = _sql_cells(row[1]) if is_insert else _cells(row[1], mark)
         if len(cells) != width:
             if any(cells[width:]) or (len(cells) < width and row.end() < len(text)):
                 break  # Only the last row may be cut off.
             cells += [""] * (width - len(cells))
-        for n, evidence, shortest in columns:
-            if len(cells[n]) < shortest:
-                continue
-            value = cells[n].strip()
-            if is_sql:
-                value = value[1:].removesuffix("'") if value[:1] == "'" else ""
-            if value and is_secret(value, evidence):
-                start = text.index(value, at + sum(map(len, cells[:n])) + n)
-                spans.append(Span(start, start + len(value), "secret"))
+        for n, evidence in columns:
+            value = len(cells[n]) >= SHORTEST[evidence] and value_in(cells[n])
+            if value and value[1] and is_secret(value[1], evidence):
+                cell = at + sum(map(len, cells[:n])) + n * len(mark)
+                spans.append(Span(cell + value.start(1), cell + value.end(1), "secret"))
         at = row.end()
-        if is_sql and (more := _next_insert(text, at)) and text.startswith(header, more.end()):
-            at = more.end() + len(header)  # A dump repeats the header for each row.
+        if is_insert and (more := _next_insert(text, at)) and text.startswith(written, more.end()):
+            at = more.end() + len(written)  # A dump repeats the header for each row.
+    if at > start and any(evidence > Evidence.KEY for _, evidence in columns):
+        spans.append(Span(name_ends, min(len(text), at + _LONGEST_ROW), EXTENT))
     return spans, at
 
 
 @functools.lru_cache(maxsize=256)
-def _header(text: str, is_sql: bool) -> tuple[str, int, list[tuple[int, Evidence, int]]]:
-    """What is between its cells, how many it has, and the columns that may hold secrets.
-
-    Each of those has its number, what its name says, and the length of its shortest secret.
-    """
-    header = re.split(r"[\r\n\\)]", text, maxsplit=1)[0]
-    mark = "|" if "|" in header else ","
-    names = [name.strip(" `") for name in header.removesuffix("|").split(mark)]
+def _header(written: str) -> _Header:
+    end = _end_of_header(written)
+    assert end
+    header, is_sql = written[: end.start()], end[0] == ")"
+    mark = "," if is_sql else max(_marks(header), key=header.count, default=",")
+    names = [name.strip(' `"[]\\') for name in header.removesuffix("|").split(mark)]
     if not is_sql and (len(names) < 2 or ", " in header):  # A list of parameters has blanks.
-        return mark, 0, []
-    most = Evidence.PASSWORD if is_sql else Evidence.WEAK
-    said = [min(evidence_of(name), most) for name in names]
-    return mark, len(names), [(n, one, SHORTEST[one]) for n, one in enumerate(said) if one]
+        return _Header(0, mark, [])
+    # A printed table may describe settings, rather than list them.
+    most = Evidence.WEAK if mark == "|" else Evidence.PASSWORD
+    columns = [(n, min(one, most)) for n, one in enumerate(map(evidence_of, names)) if one]
+    is_copy = is_sql and not written.endswith("(")
+    return _Header(len(names), ("\t" if "\n" in written else "\\t") if is_copy else mark, columns)
+
+
+def _cells(row: str, mark: str) -> list[str]:
+    """As they are written, with their quotes."""
+    if '"' not in row:
+        return row.split(mark)
+    cells: list[list[str]] = []
+    quotes = 0
+    for piece in row.split(mark):
+        if quotes % 2 == 0:
+            cells.append([])
+        cells[-1].append(piece)
+        quotes += piece.count('"')
+    return list(map(mark.join, cells))

@@ -11,7 +11,7 @@ _NAME = (
     "|passw|passphrase|preshared|_pk"
 )
 """One of these comes before each such token, unless it is the value of a variable."""
-HINT = rf"(?i){_NAME}|=[\w+/-]{{20}}"
+HINT = rf"(?i:{_NAME})|_[A-Z0-9]+=[\w+/-]{{20}}"
 
 _CHARACTERS_BEFORE, _WORDS_BEFORE = 80, 7
 _NAMES = set_of(
@@ -31,11 +31,12 @@ _token = re.compile(
     re.ASCII,
 ).match
 _name = re.compile(_NAME.encode()).search
-# These two read the text backwards from the token, which spares them a search.
+# These three read the text backwards from the token, which spares them a search.
 # Most hex is ids and digests, so its name must be closer, and say more.
 _ends_in_a_name = re.compile(
     rb"[^a-z0-9]{1,12}+(?:[a-z]{1,12}+_)?(?:terces|nekot(?!_egap|_txen)|drowssap|kp_|yek.?ipa)"
 ).match
+_ends_in_a_page = re.compile(rb"[^a-z0-9]{1,12}+nekot_?(?:egap_?)?txen").match
 _ends_in_a_variable = re.compile(r"=([A-Z0-9]++_[A-Z0-9_]++)").match
 _words = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])").findall
 _has_words = re.compile(r"[a-z]{6}.*?[a-z]{6}|[a-z]{10}|[/_.-][A-Z]?[a-z]{4,}+[/_.-]").search
@@ -45,20 +46,20 @@ def find(seen: Text) -> Iterator[Span]:
     text, lower = seen.text, seen.lower
     next_name = -1  # Each search goes on from the last, so the text is read only once.
     for start, _ in seen.long_words():
+        may_be_variable = text[start - 1] == "=" and not text[start - 2].islower()
+        if not ((next_name < start or may_be_variable) and (found := _token(text, start))):
+            continue
         since = max(0, start - _CHARACTERS_BEFORE)
         if next_name < since:
             next_name = name.start() if (name := _name(lower, since)) else len(text)
-        follows_name = next_name < start
-        if not (follows_name or text[start - 1] == "=") or not (found := _token(text, start)):
-            continue
-        before = text[since:start]
+        before, backwards = text[since:start], lower[since:start][::-1]
         if found["hex"]:
-            is_one = bool(_ends_in_a_name(lower[since:start][::-1])) and _is_named(before)
-        elif variable := _ends_in_a_variable(before[::-1]):
+            is_one = bool(_ends_in_a_name(backwards)) and _is_named(before)
+        elif variable := may_be_variable and _ends_in_a_variable(before[::-1]):
             is_one = not _is_for_data(variable[1][::-1]) and _is_random(found[0])
         else:
-            is_one = follows_name and not is_name(found[0]) and _is_named(before)
-            is_one = is_one and _is_random(found[0])
+            is_one = next_name < start and not (_ends_in_a_page(backwards) or is_name(found[0]))
+            is_one = is_one and _is_named(before) and _is_random(found[0])
         if is_one:
             yield Span(*found.span(), "secret")
 

@@ -49,7 +49,7 @@ class Redaction(msgspec.Struct, frozen=True, kw_only=True):
     - Random tokens: Of any form, a few words after a credential's name, or as an environment
       variable that is no id or digest.
     - In SQL and tables: `PASSWORD '…'`, `IDENTIFIED BY '…'`, and a `password` column of an
-      `INSERT`, of CSV or of Markdown; `.pgpass`; hashes as `crypt` writes them.
+      `INSERT`, a `COPY`, CSV, Markdown or a shell's table; `.pgpass`; `crypt`'s hashes.
     - In commands: The password options of `mysql`, `mariadb`, `mongosh`, `sqlcmd`, `redis-cli`,
       `sshpass`, `ldapsearch`, `docker login` and their kin, and `curl -u`, as text or as a list of
       arguments; what is piped to `sudo -S` or `--password-stdin`.
@@ -72,8 +72,7 @@ class Redaction(msgspec.Struct, frozen=True, kw_only=True):
 
     All text and bytes in an event are scanned, dict keys too. Streamed deltas are scanned across
     their boundaries: a tail that may be the start of a credential is held back until that is known.
-    A column's name may not reach the rows that are more than 4,000 characters below it, in a value
-    of over 64,000.
+    In deltas, a column's name reaches only the rows that are within 600 characters of it.
 
     Stream names, ids, tenants and actors are looked up, so they cannot be masked. One that holds a
     credential is refused, as is an entity's id that holds anything else which the policy hides. A

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from eventstore.entities import reading
 from eventstore.entities.core import Core
 from eventstore.entities.operations import Async
-from eventstore.errors import InvalidValue, UsageError
+from eventstore.errors import ContentDropped, InvalidValue, UsageError
 from eventstore.journal import AnyJournal
 from eventstore.limits import check_count
 from eventstore.runs import checkpoints, patches, threads
@@ -357,8 +357,8 @@ class _StateGraph(GraphDefinition):
             if (run.agent, run.status) != (self.name, RunStatus.COMPLETED):
                 continue
             with threads.advising(run):
-                if run.error:  # It was erased.
-                    break
+                if run.error:
+                    raise ContentDropped(f"Run {run.id!r} was erased, and its state with it.")
                 if run.mid_step:  # Middleware stopped it, so its output is not the state.
                     progress, _ = await checkpoints.progress_at(core, run.id, None, True)
                     return Inherited(progress.state)

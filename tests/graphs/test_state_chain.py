@@ -166,10 +166,30 @@ def test_what_later_runs_took_from_an_erased_one_stays_theirs(journal):
     run = answered(graph, journal, paused, es.Result("b"))
     assert journal.runs.get(run.id).output == {"log": [*log_after(8)["log"], "ask", "b"]}
     assert not journal.verify().unproven
-    journal.erase(run_id=run.id)  # With its last run gone, a thread starts afresh.
-    assert talk(journal, 1, graph, first=9)[0].output == {"log": [said(9), "Reply 1"]}
     journal.erase(thread_id="t")
     assert not any("lorem" in (one.data or "") for one in journal.feed(limit=1000).records)
+
+
+@pytest.mark.parametrize("runs", [2, 8])
+def test_a_thread_whose_last_run_was_erased_goes_on_only_without_it(journal, runs):
+    graph, last = chat(), f"r{runs - 1}"
+    talk(journal, runs, graph)
+    journal.erase(run_id=last)
+    with pytest.raises(es.ContentDropped, match=rf"erased.*exclude\('t', '{last}'\)"):
+        talk(journal, 1, graph, first=runs)
+    journal.threads.exclude("t", last)
+    [run] = talk(journal, 1, graph, first=runs)
+    assert run.output["log"][:-2] == log_after(runs - 1)["log"]
+
+    journal.erase(run_id=f"r{runs - 2}")
+    with pytest.raises(es.ContentDropped, match="erased"):
+        graph.replay_sync(journal, run.id)
+
+
+def test_a_thread_that_has_aged_out_starts_afresh(journal):
+    talk(journal, 8)
+    journal.erase(before=datetime.now(UTC))
+    assert talk(journal, 1, first=9)[0].output == {"log": [said(9), "Reply 1"]}
 
 
 def test_a_copy_that_no_key_signed_is_unproven():

@@ -211,7 +211,7 @@ async def test_a_busy_thread_does_not_take_a_workers_places(memory):
     for id, thread in (("a1", "a"), ("a2", "a"), ("a3", "a"), ("b1", "b")):
         await agent.start(memory, "?", run_id=id, thread_id=thread)
     async with serving(Worker(memory, [agent], concurrency=2)):
-        await until(lambda: calls == ["a1", "b1"])
+        await until(lambda: sorted(calls) == ["a1", "b1"])
         gate.set()
         await reaches(memory, "a3", "completed")
 

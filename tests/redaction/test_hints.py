@@ -3,7 +3,7 @@
 import json
 import random
 
-from eventstore.scanner import rules, scanning
+from eventstore.scanner import rules, scanning, unknown
 from eventstore.scanner.flat import flatten
 from eventstore.scanner.hints import Hints
 from eventstore.scanner.syntax import Text
@@ -56,3 +56,10 @@ def test_every_rule_runs_if_the_search_for_hints_fails(monkeypatch):
     assert hints.found_in("b") == [1]
     monkeypatch.setattr("re2.Set.Match", lambda *_: None)
     assert hints.found_in("b") == [0, 1, 2]
+
+
+def test_ids_with_no_name_before_them_are_searched_for_one_only_once(monkeypatch):
+    searches, search = [], unknown._name
+    monkeypatch.setattr(unknown, "_name", lambda *given: searches.append(1) or search(*given))
+    assert scanning.credentials("sha256=q7Zp0LmXc93VbT1kRw5YhN2d\n" * 500 + "key.") == []
+    assert len(searches) == 1

@@ -61,7 +61,7 @@ def test_what_is_found_whole_is_found_as_it_streams():
         ends = [secret[-20:] for secret in sample.secrets]
         if is_missed(sample._replace(secrets=ends), shown):
             leaked.append(shown)
-    name_comes_last = re.compile(r"\| (chpasswd|sudo|docker login)|/add$|data.*kind", re.DOTALL)
+    name_comes_last = re.compile("data.*kind", re.DOTALL)
     leaked = [one for one in leaked if not name_comes_last.search(one)]
     assert not leaked, "\n".join(leaked)
 

@@ -1,0 +1,65 @@
+"""A column's name marks all its cells, however the table is written and however long it is."""
+
+import json
+import random
+import string
+
+import pytest
+
+from eventstore.scanner.scanning import WINDOW
+
+from .samples import stored
+
+# Each has the text before the rows, a row, and what is between two.
+TABLES = {
+    "CSV": ("id,password,role\n", "{n},{secret},user", "\n"),
+    "CSV from Windows": ("name,password\r\n", "ann{n},{secret}", "\r\n"),
+    "quoted CSV": ('"name","password"\n', '"Lee, Ann {n}","{secret}"', "\n"),
+    "quoted CSV, password first": ('"password","name"\n', '"{secret}","a ""b"" {n}"', "\n"),
+    "a quoted cell": ("name,password,n\n", '"Lee, Ann",{secret},{n}', "\n"),
+    "tabs": ("id\tapi_key\tnote\n", "{n}\t{secret}\ta, b", "\n"),
+    "semicolons": ("Name;Passwort\n", "ann{n};{secret}", "\n"),
+    "psql": (" id | password \n----+----------\n", "  {n} | {secret}", "\n"),
+    "mysql": ("+--+--+\n| id | password |\n+----+------+\n", "| {n} | {secret} |", "\n"),
+    "COPY": ("COPY public.u (id, password, n) FROM stdin;\n", "{n}\t{secret}\t\\N", "\n"),
+    "mysqldump": ("INSERT INTO `u` (`n`,`password`) VALUES ", "('O\\'Neil','{secret}')", ","),
+    "T-SQL": ("INSERT INTO [u] ([id], [password]) VALUES ", "({n}, N'{secret}')", ",\n"),
+    "a statement for each row": (
+        "",
+        """INSERT INTO "u" ("at", "password") VALUES (now(), '{secret}'::text);""",
+        "\n",
+    ),
+}
+
+
+def table(name, rows):
+    """The table, and what is to be stored of it."""
+    chance, (start, row, between) = random.Random(rows), TABLES[name]
+    secrets = ["".join(chance.choices(string.ascii_letters, k=8)) + "7x" for _ in range(rows)]
+    return [
+        start + between.join(row.format(n=n, secret=one) for n, one in enumerate(values))
+        for values in (secrets, ["[redacted:secret]"] * rows)
+    ]
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_each_cell_of_a_password_column_is_hidden_and_no_other(name):
+    text, hidden = table(name, 5)
+    assert stored(text) == hidden
+
+
+@pytest.mark.parametrize("name", ["CSV", "quoted CSV", "a quoted cell", "tabs", "mysql"])
+def test_a_table_in_json_is_read_too(name):
+    text, hidden = table(name, 5)
+    assert stored(json.dumps({"body": text})) == json.dumps({"body": hidden})
+
+
+@pytest.mark.parametrize("name", ["CSV", "mysqldump", "a statement for each row"])
+def test_tables_that_are_longer_than_a_window_are_read_to_their_ends(name):
+    text, hidden = table(name, WINDOW // 10)
+    is_hidden = stored(f"{text}\n\n{text}") == f"{hidden}\n\n{hidden}"
+    assert is_hidden
+
+
+def test_a_column_of_random_words_is_hidden_whole():
+    assert "Zeb" not in stored("id,password\n1,Zebqjzm89_RGWU\n2,Zebra\n")
