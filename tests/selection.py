@@ -4,6 +4,8 @@ A plain run leaves out the tests marked `exhaustive`, and says how many. `--all`
 so does naming their file.
 """
 
+import os
+
 import pytest
 
 LEFT_OUT = pytest.StashKey[int]()
@@ -24,8 +26,13 @@ def named_files(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
-    """For one file, workers take longer to start than they save."""
-    return 0 if len(config.args) == 1 and named_files(config) else None
+    """For one file, workers take longer to start than they save.
+
+    A plain run has one more than there are cores, for many tests wait for another process.
+    """
+    if len(config.args) == 1 and named_files(config):
+        return 0
+    return None if config.getoption("--all") else (os.cpu_count() or 1) + 1
 
 
 @pytest.hookimpl(trylast=True)

@@ -92,6 +92,7 @@ def type_in(blocks, folder, **variables):
 
 
 @pytest.mark.parametrize("installing", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
+@pytest.mark.exhaustive
 def test_the_tutorial_works_as_it_is_typed(installing, tmp_path, monkeypatch):
     monkeypatch.delenv("EVENTSTORE_KEY", raising=False)
     blocks = fenced("tutorial.md")

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 import httpx
+import pytest
 
 import eventstore as es
 from eventstore.harness.testing import Clock
@@ -54,6 +55,7 @@ def listening(client, seen, id="refund-7"):
         yield events(response.raise_for_status().iter_lines())
 
 
+@pytest.mark.exhaustive
 def test_a_refund_is_queued_streamed_and_approved_across_a_restart(url):
     seen = []
     with server(url) as (process, client):

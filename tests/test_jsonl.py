@@ -84,6 +84,7 @@ def test_the_file_is_private_json_lines_that_only_grow(path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
+@pytest.mark.exhaustive
 def test_a_write_torn_at_any_byte_is_all_or_nothing_and_is_recovered(path, no_fsync):
     whole = path.read_bytes()
     first = len(b"".join(whole.splitlines(keepends=True)[:3]))

@@ -55,6 +55,7 @@ CASES = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.exhaustive
 def test_it_is_refused_under_a_cap(case):
     statement, words = CASES[case]
     command = [sys.executable, "-c", CAPPED % statement]

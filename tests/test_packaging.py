@@ -12,6 +12,8 @@ import pytest
 
 import eventstore as es
 
+pytestmark = pytest.mark.exhaustive
+
 PROJECT = Path(__file__).resolve().parents[1]
 FOLDERS = ["adapters", "conformance", "harness", "migrations"]
 

@@ -295,6 +295,7 @@ def test_no_wake_up_is_lost_among_racing_commits_and_rollbacks(postgres_url):
         list(pool.map(take_turns, range(8)))
 
 
+@pytest.mark.exhaustive
 def test_a_wait_outlives_a_restart_and_works_on_a_replica():
     if not postgres.binaries():
         pytest.skip("missing: Postgres's programs.")

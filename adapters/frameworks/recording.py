@@ -15,7 +15,7 @@ from eventstore.budgets.amounts import Amount
 from eventstore.budgets.api import BudgetExceeded
 from eventstore.budgets.events import Block
 from eventstore.budgets.ledger import Ledger, streams
-from eventstore.budgets.lines import Place
+from eventstore.budgets.lines import PlaceInLine
 from eventstore.entities import optimistic, reading
 from eventstore.entities.core import Unit
 from eventstore.errors import Conflict
@@ -464,7 +464,7 @@ class Recording(Tracker):
         answer = await self._commit(decide)
         if isinstance(answer, Block) and answer.busy:
             deadline = time.monotonic() + _HOLD_WAIT_SECONDS
-            with closing(Place(self._core)) as place:
+            with closing(PlaceInLine(self._core)) as place:
                 while isinstance(answer, Block) and answer.busy and time.monotonic() < deadline:
                     place.wait_for(answer)
                     await self._wait_for_room(place)
@@ -477,7 +477,7 @@ class Recording(Tracker):
             raise RunStopped(f"Run {run.id!r} may make no more calls. {why}")
         return answer
 
-    async def _wait_for_room(self, place: Place) -> None:
+    async def _wait_for_room(self, place: PlaceInLine) -> None:
         """For a moment at most, for neither a cancel nor a hold that expires wakes the call."""
         until = time.monotonic() + _LONGEST_WAIT
         while await place.changes.wait(max(0, until - time.monotonic())):

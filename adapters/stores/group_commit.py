@@ -156,5 +156,5 @@ class GroupCommit(forks.ForkHandler):
                         await self._run(connection, others)
                     return
         began = time.perf_counter()
-        raw.execute("COMMIT")  # Unlike raw.commit(), this is prepared only once.
+        connection.commit()
         self._mean_seconds += (time.perf_counter() - began - self._mean_seconds) / 32

@@ -34,6 +34,9 @@ class FileConnection(Sqlite3):
     waits = True
     """Whether it waits for a lock, or raises Busy at once. It stays so between loans."""
 
+    def commit(self) -> None:
+        self.raw.execute("COMMIT")  # Unlike raw.commit(), this is prepared only once.
+
 
 class FilePool(OwnedPool):
     def __init__(self, path: Path, create: bool, timeout: float) -> None:

@@ -16,20 +16,20 @@ from .events import Block
 from .fold import BUDGET
 
 
-class _Line(list["Place"]):
+class _WaitingLine(list["PlaceInLine"]):
     """It lasts for as long as a place refers to it."""
 
 
-_lines = WeakValueDictionary[object, _Line]()
+_lines = WeakValueDictionary[object, _WaitingLine]()
 
 
-class Place:
+class PlaceInLine:
     """A call's place in line. Close it once the call has been admitted, or has given up."""
 
     def __init__(self, core: Core, group: object = None) -> None:
         """Each `group` has lines of its own, so that a stalled event loop holds up no other."""
         self._core, self._group = core, group
-        self._line = _Line([self])
+        self._line = _WaitingLine([self])
         self.changes = core.subscribe(where=lambda _: self._line[:1] == [self])
         """It wakes the call when `has_room` is worth asking."""
         self.next_chance: datetime | None = None
@@ -39,7 +39,7 @@ class Place:
         """Join the line of the account that has turned the call away, or stay in it."""
         core, self._block = self._core, block
         key = os.getpid(), core.watcher, core.tenant, block.account, self._group
-        if (line := _lines.setdefault(key, _Line())) is not self._line:
+        if (line := _lines.setdefault(key, _WaitingLine())) is not self._line:
             self._leave()
             self.changes.add("stream", [BUDGET.stream(block.account)])
             self._line = line

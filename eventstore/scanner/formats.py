@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from .syntax import Span, Text, compiled
+from .syntax import Scanned, Span, compiled
 
 _ALNUM, _URL_SAFE, _BASE64 = "[A-Za-z0-9]", r"[\w-]", r"[\w+/=-]"
 # Words have the same prefixes, as in `re_compile` and `sk-learn`. A key soon has a digit or a
@@ -104,10 +104,10 @@ _STARTS = _loosened("|".join(one for one in _ALL if one != _TELEGRAM))
 HINT = rf"(?:^|[^A-Za-z0-9]|[\\%\[;](?:{_loosened(_ESCAPE)}))(?:{_STARTS})|[0-9]:AA"
 
 
-def find(seen: Text) -> Iterator[Span]:
-    raw = b" " + seen.raw  # So that every token has a character before it.
+def find(scanned: Scanned) -> Iterator[Span]:
+    raw = b" " + scanned.raw  # So that every token has a character before it.
     token = compiled(_TOKEN)
-    for at, end in seen.long_words():
+    for at, end in scanned.long_words():
         while found := token.search(raw, at, end + 3):
             found = token.match(raw, found.start()) or found  # It may go on, past an `=`.
             part = "slack" if found["slack"] else "discord" if found["discord"] else "token"

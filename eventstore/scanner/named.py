@@ -16,7 +16,7 @@ from .judging import (
     is_remark,
     is_secret,
 )
-from .syntax import BARE, BLANKS, BREAK, QUOTE, QUOTED, SCHEME, SPACE, Span, Text
+from .syntax import BARE, BLANKS, BREAK, QUOTE, QUOTED, SCHEME, SPACE, Scanned, Span
 
 _JUDGED = 600
 """How much of a value is read at first. To read all of each would be quadratic."""
@@ -67,9 +67,9 @@ _sounds_like_a_variable = re.compile(
 ).search
 
 
-def find(matches: Iterator[re.Match[bytes]], seen: Text) -> Iterator[Span]:
+def find(matches: Iterator[re.Match[bytes]], scanned: Scanned) -> Iterator[Span]:
     """The matches are of `links.pattern`."""
-    text, marked = seen.text, seen.marked
+    text, marked = scanned.text, scanned.marked
     done = table_ends = 0
     for match in matches:
         word, link = match.start(), match.lastgroup
@@ -77,10 +77,10 @@ def find(matches: Iterator[re.Match[bytes]], seen: Text) -> Iterator[Span]:
             continue
         if link == "column":
             if word >= table_ends:  # Else it is a cell, and to read on would be quadratic.
-                if (rows := match.end()) not in seen.table_ends:
-                    spans, seen.table_ends[rows] = tables.read(text, match.start("end"), rows)
+                if (rows := match.end()) not in scanned.table_ends:
+                    spans, scanned.table_ends[rows] = tables.read(text, match.start("end"), rows)
                     yield from spans
-                table_ends = seen.table_ends[rows]
+                table_ends = scanned.table_ends[rows]
             continue
         simple = link == "usual" and _simple(text, match.end())
         if simple and not simple["string"]:

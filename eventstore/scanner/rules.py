@@ -13,29 +13,32 @@ import msgspec
 from . import formats, links, named, unknown
 from .judging import Evidence, is_name, is_secret
 from .links import ANY_VALUE, COOKIES, LONG_VALUE
-from .syntax import BARE, BREAK, QUOTE, QUOTED, SPACE, Span, Text, compiled
+from .syntax import BARE, BREAK, QUOTE, QUOTED, SPACE, Scanned, Span, compiled
 
 Matches = Iterator[re.Match[bytes]]
-Reader = Callable[[Matches, Text], Iterator[Span]]
+Reader = Callable[[Matches, Scanned], Iterator[Span]]
 """From a pattern's matches in a text to the spans that are secret."""
 
 
 class Rule(msgspec.Struct, frozen=True):
     hint: str
-    find: Callable[[Text], Iterator[Span]]
+    find: Callable[[Scanned], Iterator[Span]]
 
 
 def _rule(hint: str, pattern: str, read: Reader) -> Rule:
-    return Rule(f"(?i){hint}", lambda seen: read(compiled(pattern).finditer(seen.lower), seen))
+    def find(scanned: Scanned) -> Iterator[Span]:
+        return read(compiled(pattern).finditer(scanned.lower), scanned)
+
+    return Rule(f"(?i){hint}", find)
 
 
 def _judged(name: str, evidence: Evidence | None) -> Reader:
     """The secret is the group named `value`."""
 
-    def read(matches: Matches, seen: Text) -> Iterator[Span]:
+    def read(matches: Matches, scanned: Scanned) -> Iterator[Span]:
         for match in matches:
             start, end = match.span("value")
-            if start < end and (evidence is None or is_secret(seen.text[start:end], evidence)):
+            if start < end and (evidence is None or is_secret(scanned.text[start:end], evidence)):
                 yield Span(start, end, name)
 
     return read
@@ -44,9 +47,9 @@ def _judged(name: str, evidence: Evidence | None) -> Reader:
 _value = re.compile(f"{QUOTED}|{BARE}").match
 
 
-def _following(matches: Matches, seen: Text) -> Iterator[Span]:
+def _following(matches: Matches, scanned: Scanned) -> Iterator[Span]:
     """The password follows the match. `option` is a short option, in the case that it must have."""
-    text, done = seen.text, 0
+    text, done = scanned.text, 0
     for match in matches:
         at, option = match.end(), match.groupdict().get("option")
         if at < done:
@@ -66,9 +69,11 @@ def _following(matches: Matches, seen: Text) -> Iterator[Span]:
             yield Span(start, end, "password")
 
 
-def _in_docker(matches: Matches, seen: Text) -> Iterator[Span]:
+def _in_docker(matches: Matches, scanned: Scanned) -> Iterator[Span]:
     """Prose has "env password" too, though not in capitals."""
-    return _following((one for one in matches if seen.text[slice(*one.span())].isupper()), seen)
+    return _following(
+        (one for one in matches if scanned.text[slice(*one.span())].isupper()), scanned
+    )
 
 
 _entries = re.compile(
@@ -77,9 +82,9 @@ _entries = re.compile(
 _is_a_secret = re.compile(rf"kind{QUOTE}?: ?{QUOTE}?Secret\b").search
 
 
-def _in_secret(matches: Matches, seen: Text) -> Iterator[Span]:
+def _in_secret(matches: Matches, scanned: Scanned) -> Iterator[Span]:
     """Each entry of a Kubernetes Secret's data is one, whatever its name."""
-    text = seen.text
+    text = scanned.text
     for match in matches if _is_a_secret(text) else ():
         is_in_clear = text.endswith("string", 0, match.start())
         for entry in _entries.finditer(text, *match.span()):

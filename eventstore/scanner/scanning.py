@@ -9,8 +9,8 @@ from .flat import EDGE, flatten
 from .hints import Hints
 from .personal import Pattern
 from .registered import Spelling, Values
+from .syntax import Scanned
 from .syntax import Span as Span
-from .syntax import Text
 from .tables import EXTENT
 
 WINDOW = 2**17
@@ -168,8 +168,8 @@ def _remembered(text: str) -> list[Span]:
 def _scan(text: str) -> list[Span]:
     if not (hinted := _HINTS.found_in(text)):
         return []
-    seen = Text(text)
-    return [span for number in sorted(hinted) for span in rules.RULES[number].find(seen)]
+    scanned = Scanned(text)
+    return [span for number in sorted(hinted) for span in rules.RULES[number].find(scanned)]
 
 
 def placeholder(name: str, action: str = "mask") -> str:

@@ -23,7 +23,7 @@ class Span(NamedTuple):
     category: str = "secrets"
 
 
-class Text:
+class Scanned:
     """A text in the forms that the rules read. A character has the same place in each."""
 
     def __init__(self, text: str) -> None:

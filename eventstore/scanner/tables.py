@@ -43,7 +43,7 @@ _line = re.compile(
 _cell_text = re.compile(r"""\s*+(?:\\*+")?+(.*[^\s\\"])?""").match
 
 
-class _Header(NamedTuple):
+class _TableHeader(NamedTuple):
     width: int
     mark: str
     """What is between the cells of a row."""
@@ -80,19 +80,20 @@ def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
 
 
 @functools.lru_cache(maxsize=256)
-def _header(written: str) -> _Header:
+def _header(written: str) -> _TableHeader:
     end = _end_of_header(written)
     assert end
     header, is_sql = written[: end.start()], end[0] == ")"
     mark = "," if is_sql else max(_marks(header), key=header.count, default=",")
     names = [name.strip(' `"[]\\') for name in header.removesuffix("|").split(mark)]
     if not is_sql and (len(names) < 2 or ", " in header):  # A list of parameters has blanks.
-        return _Header(0, mark, [])
+        return _TableHeader(0, mark, [])
     # A printed table may describe settings, rather than list them.
     most = Evidence.WEAK if mark == "|" else Evidence.PASSWORD
     columns = [(n, min(one, most)) for n, one in enumerate(map(evidence_of, names)) if one]
-    is_copy = is_sql and not written.endswith("(")
-    return _Header(len(names), ("\t" if "\n" in written else "\\t") if is_copy else mark, columns)
+    if is_sql and not written.endswith("("):  # The rows of a COPY have tabs.
+        mark = "\t" if "\n" in written else "\\t"
+    return _TableHeader(len(names), mark, columns)
 
 
 def _cells(row: str, mark: str) -> list[str]:

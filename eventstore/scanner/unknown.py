@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .judging import evidence_of, is_name, set_of
-from .syntax import Span, Text
+from .syntax import Scanned, Span
 
 _NAME = (
     r"(?:secrets?|crypt(?:ion)?|key(?:s|name)?|token|auth)[^a-z]|(?:credentials?|cipher|private|jwt)\b"
@@ -42,10 +42,10 @@ _words = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])").findall
 _has_words = re.compile(r"[a-z]{6}.*?[a-z]{6}|[a-z]{10}|[/_.-][A-Z]?[a-z]{4,}+[/_.-]").search
 
 
-def find(seen: Text) -> Iterator[Span]:
-    text, lower = seen.text, seen.lower
+def find(scanned: Scanned) -> Iterator[Span]:
+    text, lower = scanned.text, scanned.lower
     next_name = -1  # Each search goes on from the last, so the text is read only once.
-    for start, _ in seen.long_words():
+    for start, _ in scanned.long_words():
         may_be_variable = text[start - 1] == "=" and not text[start - 2].islower()
         if not ((next_name < start or may_be_variable) and (found := _token(text, start))):
             continue

@@ -1,7 +1,7 @@
 """A live run's side of its budgets: a forecast and a hold before each call."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from datetime import datetime
 from decimal import Decimal
 from functools import partial, reduce
@@ -13,7 +13,7 @@ from eventstore.budgets.amounts import Amount, Budget
 from eventstore.budgets.decisions import OutputLimits, next_chance
 from eventstore.budgets.events import Block, Changed
 from eventstore.budgets.ledger import Grant, Ledger
-from eventstore.budgets.lines import Place
+from eventstore.budgets.lines import PlaceInLine
 from eventstore.entities.core import Unit
 from eventstore.runs import events as e
 from eventstore.runs import metering
@@ -147,7 +147,7 @@ class Spending:
         answer: object = None
         watch: Watch | None = None
         wait: Wait | None = None
-        place: Place | None = None
+        place: PlaceInLine | None = None
 
         def admit(books: Ledger) -> bool:
             nonlocal answer, watch
@@ -166,7 +166,8 @@ class Spending:
                 if refused.block.busy:  # To go round the loop would ask every hook again.
                     wait = wait or Wait(recorder, lingering(self._linger))
                     if not place:
-                        place = stack.enter_context(closing(Place(recorder.core, get_ident())))
+                        place = PlaceInLine(recorder.core, group=get_ident())
+                        stack.callback(place.close)
                     place.wait_for(refused.block)
                     if await self._holds_settle(place, wait, refused.until):
                         continue
@@ -175,7 +176,7 @@ class Spending:
                 return None
         return answer
 
-    async def _holds_settle(self, place: Place, wait: Wait, until: datetime | None) -> bool:
+    async def _holds_settle(self, place: PlaceInLine, wait: Wait, until: datetime | None) -> bool:
         """Wait until it is worth asking again. It is False if the run is to stop or to park."""
         recorder = self._recorder
         while await wait.for_news(place.changes, until):

@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 import eventstore as es
-from eventstore.budgets.lines import Place
+from eventstore.budgets.lines import PlaceInLine
 from eventstore.harness.testing import ScriptedModel
 
 from ..harness.helpers import until
@@ -19,8 +19,8 @@ ONE_AT_A_TIME = es.Budget(output_tokens=1500)
 @pytest.fixture
 def looks(monkeypatch):
     """An item for each time that a waiting call reads its account."""
-    seen, has_room = [], Place.has_room
-    monkeypatch.setattr(Place, "has_room", lambda *given: seen.append(1) or has_room(*given))
+    seen, has_room = [], PlaceInLine.has_room
+    monkeypatch.setattr(PlaceInLine, "has_room", lambda *given: seen.append(1) or has_room(*given))
     return seen
 
 

@@ -29,7 +29,10 @@ pytest.importorskip("google.genai", reason="missing: google-genai. Run uv sync."
 from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*is deprecated by its provider")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:.*is deprecated by its provider"),
+    pytest.mark.exhaustive,
+]
 
 KEY = "a-key-of-no-known-form"
 WIRES = ["gemini-stream", "gemini-whole", "openai-stream", "openai-whole"]

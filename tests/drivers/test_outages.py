@@ -20,7 +20,7 @@ from ..proxy import Proxy
 from ..samples import ACCOUNT, Note, texts
 from .kinds import KINDS, URLS, connected
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.exhaustive]
 
 POOLS = [
     *URLS,

@@ -13,6 +13,8 @@ from eventstore.conformance import Backend, connection, queues, store
 from ..marks import exhaustive_except
 from .kinds import KINDS, POSTGRES, SQLITE, URLS, connected, on_each
 
+pytestmark = pytest.mark.exhaustive
+
 # One of each adapter that tests/conformance does not run. The other kinds differ from them only
 # in how they come by their connection. EVENTSTORE_TEST_THOROUGH=1 gives them the whole suite too.
 ADAPTERS = ["aiosqlite", "psycopg-async", "url-psycopg2", "asyncpg-pool"]
@@ -78,7 +80,6 @@ def test_the_store_suite_on_lending(kind, postgres_url):
     check_store(kind, postgres_url, LENDING)
 
 
-@pytest.mark.exhaustive
 @pytest.mark.parametrize("kind", KINDS if os.environ.get("EVENTSTORE_TEST_THOROUGH") else ADAPTERS)
 def test_the_rest_of_the_store_suite(kind, postgres_url):
     rest = {*store.SUITE.capabilities} - {*LENDING, "processes", "scrubbing"}
@@ -91,7 +92,6 @@ def test_the_connection_suite_behind_pgbouncer(kind, pooled_url):
 
 
 @pytest.mark.parametrize("kind", ["url-psycopg", "url-asyncpg"])
-@pytest.mark.exhaustive
 def test_the_store_suite_behind_pgbouncer(kind, pooled_url):
     check_store(kind, pooled_url, only=())
 

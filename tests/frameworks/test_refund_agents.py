@@ -42,6 +42,7 @@ def test_it_is_recorded_continued_shown_verified_and_erased(example, url):
             example.ask(journal, "What did I ask first?")
 
 
+@pytest.mark.exhaustive
 def test_the_example_goes_on_in_a_new_process(example, sqlite_url):
     with es.connect(sqlite_url) as journal:
         example.ask(journal, REQUEST)

@@ -4,6 +4,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 import eventstore as es
 from eventstore.harness.graphs.fan_out import FanOut
 from tests.harness.helpers import events
@@ -36,6 +38,7 @@ def test_a_kill_at_any_write_repeats_nothing_that_was_committed(url, tmp_path):
         assert journal.verify().ok
 
 
+@pytest.mark.exhaustive
 def test_a_thousand_items_over_three_workers_of_which_one_is_killed(postgres_url):
     fan = FanOut("squares", es.TaskSpec("square"), max_concurrency=200, timeout=150)
     with es.connect(postgres_url) as journal:

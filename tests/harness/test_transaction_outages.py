@@ -19,7 +19,7 @@ from .helpers import assert_sound, echo, failures, scripted, until
 from .tables import Table, execute
 from .test_leases import Slow, serving
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.exhaustive]
 
 CUT = "SELECT pg_terminate_backend(pg_backend_pid())"
 REPLACEABLE = [

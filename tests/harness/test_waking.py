@@ -206,6 +206,7 @@ def test_a_run_in_a_worker_parks_for_a_budgets_holds(journal):
 
 
 @pytest.mark.parametrize("ending", ["settle", "release"])
+@pytest.mark.exhaustive
 def test_a_budgets_last_hold_wakes_an_agent_that_is_far_back_in_line(journal, ending):
     journal.budgets.open("team", es.Budget(calls=1))
     hold = journal.budgets.reserve("team", calls=1)

@@ -285,6 +285,7 @@ async def test_an_outage_loses_no_result_and_stops_no_worker(caplog):
 
 
 @pytest.mark.skipif(not postgres.binaries(), reason="missing: Postgres. Install it.")
+@pytest.mark.exhaustive
 async def test_a_worker_outlives_a_restart_of_postgres(caplog):
     slow, gate, calls = gated(external_service=True)
     agent = scripted([call("slow"), echo], [slow], lease=120)

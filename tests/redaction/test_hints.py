@@ -6,7 +6,7 @@ import random
 from eventstore.scanner import rules, scanning, unknown
 from eventstore.scanner.flat import flatten
 from eventstore.scanner.hints import Hints
-from eventstore.scanner.syntax import Text
+from eventstore.scanner.syntax import Scanned
 from eventstore.values.codec import dumps
 
 from .samples import load
@@ -40,10 +40,10 @@ def unhinted(values):
     for value in values:
         data = dumps({"value": value}).decode()
         for text in [flatten(data), *([value] if isinstance(value, str) else [])]:
-            seen = Text(text)
+            scanned = Scanned(text)
             hinted = {*scanning._HINTS.found_in(text)} & {*scanning._HINTS.found_in(data)}
             for number, rule in enumerate(rules.RULES):
-                if number not in hinted and any(rule.find(seen)):
+                if number not in hinted and any(rule.find(scanned)):
                     yield rule.hint[:60], text
 
 

@@ -306,6 +306,7 @@ def test_ordinary_deltas_are_not_held_back():
         "(key) values (',',',",
     ],
 )
+@pytest.mark.exhaustive
 def test_scanning_is_linear(unit):
     # A megabyte takes well under a second. Were it quadratic, it would hit the suite's timeout.
     text = "password" + unit * (2**20 // len(unit))

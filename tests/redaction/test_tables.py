@@ -55,6 +55,7 @@ def test_a_table_in_json_is_read_too(name):
 
 
 @pytest.mark.parametrize("name", ["CSV", "mysqldump", "a statement for each row"])
+@pytest.mark.exhaustive
 def test_tables_that_are_longer_than_a_window_are_read_to_their_ends(name):
     text, hidden = table(name, WINDOW // 10)
     is_hidden = stored(f"{text}\n\n{text}") == f"{hidden}\n\n{hidden}"

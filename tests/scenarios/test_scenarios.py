@@ -43,6 +43,7 @@ async def charge_nothing(books, run_id, outcome):
         (Capacity, "is_open", lambda self, name, tenant=None: True, "live: limit passed"),
     ],
 )
+@pytest.mark.exhaustive
 async def test_a_broken_product_is_caught(monkeypatch, owner, name, broken, fault):
     monkeypatch.setattr(owner, name, broken)
     for seed in range(200):

@@ -14,6 +14,8 @@ from . import shop
 from .browser import next_poll
 from .steps import aside, ask, first_of
 
+pytestmark = pytest.mark.exhaustive
+
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
 
@@ -241,7 +243,6 @@ def test_an_answer_that_was_overtaken_does_not_bring_a_card_back(page, journal):
     expect(page.locator(".pending")).to_have_count(2)
 
 
-@pytest.mark.exhaustive
 def test_a_typed_note_outlasts_an_outage(page, journal):
     refunds(journal, "r1")
     page.route("**/api/answer", lambda route: route.abort())
@@ -330,7 +331,6 @@ def test_a_search_of_the_inbox_reaches_past_the_oldest(page, journal, monkeypatc
     expect(page.locator("#waiting")).to_have_text("1+")
 
 
-@pytest.mark.exhaustive
 def test_a_question_of_langgraph_is_answered_in_the_inbox(page, journal):
     from langgraph.graph import START, MessagesState, StateGraph
     from langgraph.types import interrupt

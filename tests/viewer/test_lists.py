@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import anyio
+import pytest
 from playwright.sync_api import expect
 
 import eventstore as es
@@ -11,6 +12,8 @@ from eventstore.harness.testing import Clock
 from . import shop
 from .browser import next_poll
 from .steps import aside
+
+pytestmark = pytest.mark.exhaustive
 
 
 def test_the_first_page_has_the_queues_the_spending_and_the_latest_runs(page, journal):

@@ -15,6 +15,8 @@ from ..harness.helpers import echo, scripted
 from . import scenes, shop
 from .steps import aside, hurry, visit
 
+pytestmark = pytest.mark.exhaustive
+
 IDS = "tbody .short-id"
 
 

@@ -22,6 +22,8 @@ from ..tampering import unguarded
 from . import scenes, shop
 from .steps import TABS, aside, ask, first_of, hold, hurry, tab
 
+pytestmark = pytest.mark.exhaustive
+
 # Short texts, such as labels, headings and table cells, in which a word is split over lines.
 BROKEN_WORDS = """() => {
     const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
@@ -91,7 +93,6 @@ def test_a_run_whose_content_is_gone_still_opens(page, journal, how):
     expect(page.locator(".named .chip")).to_have_text(["erased"] * (how == "erase"))
 
 
-@pytest.mark.exhaustive
 def test_an_erased_run_shows_no_other_version_than_the_sliders(page, journal):
     aside(scripted(["Words"]).run_sync, journal, "?", run_id="r1")
     journal.erase(run_id="r1")
@@ -102,7 +103,6 @@ def test_an_erased_run_shows_no_other_version_than_the_sliders(page, journal):
     expect(page.locator(".story")).to_be_visible()
 
 
-@pytest.mark.exhaustive
 def test_a_slow_tab_does_not_hold_up_the_next(page, journal):
     ask(journal, "r1")
     page.goto("#/run?id=r1")
@@ -123,7 +123,6 @@ def test_a_wrong_address_leaves_no_blank_page(page, journal):
         expect(page.locator(".story")).to_contain_text("Input")
 
 
-@pytest.mark.exhaustive
 def test_a_step_of_the_path_keeps_the_focus(page, journal):
     aside(shop.review().run_sync, journal, {"topic": "Returns", "rounds": 0}, run_id="r1")
     page.goto("#/run?id=r1&tab=graph")
@@ -244,7 +243,6 @@ def test_a_failed_run_says_why_at_the_top_and_can_be_retried(page, journal):
     expect(page.locator(".story")).to_contain_text("Retried · dana")
 
 
-@pytest.mark.exhaustive
 def test_a_failed_run_of_another_framework_offers_no_retry(page, journal):
     from pydantic_ai import Agent
     from pydantic_ai.models.function import FunctionModel
@@ -263,7 +261,6 @@ def test_a_failed_run_of_another_framework_offers_no_retry(page, journal):
     expect(page.locator(".story")).not_to_contain_text(re.compile("values_kept|model.messages"))
 
 
-@pytest.mark.exhaustive
 def test_an_approval_that_has_expired_is_told_at_the_top(page, journal):
     aside(scenes.refunder().run_sync, journal, "?", run_id="r1")
     with Clock() as clock:
@@ -273,7 +270,6 @@ def test_an_approval_that_has_expired_is_told_at_the_top(page, journal):
         expect(page.get_by_role("button", name="Waits for an answer")).to_have_count(0)
 
 
-@pytest.mark.exhaustive
 def test_pages_about_runs_mark_their_section_and_say_who_reads_on_a_phone(page, journal):
     scenes.orphan(journal, "r1")
     page.set_viewport_size({"width": 390, "height": 800})
@@ -317,7 +313,6 @@ def test_an_address_at_the_newest_event_stays_at_that_event(page, journal):
     expect(page).to_have_url("#/run?id=r1")
 
 
-@pytest.mark.exhaustive
 def test_long_ids_neither_overflow_nor_break_words(page, journal):
     for address in aside(scenes.crowd, journal):
         page.goto("about:blank")

@@ -19,6 +19,8 @@ from ..samples import lookup
 from . import scenes, shop
 from .steps import aside, hurry, tab
 
+pytestmark = pytest.mark.exhaustive
+
 STORED = '{"z": 34.50, "20": 12345678901234567890.123456789, "3": [], "z": "a,\\"{b}: \\u00e9"}'
 HOSTILE = """<b id=planted>bold</b> ![chart](https://else.example/a.png) \u202e
 [press](javascript:alert(1)) [change](api/cancel)
@@ -202,7 +204,6 @@ def test_a_live_run_is_followed_until_the_reader_scrolls_away(page, journal):
                 journal.runs.kill("r1")
 
 
-@pytest.mark.exhaustive
 def test_a_run_is_followed_again_once_its_card_is_decided(page, journal):
     hurry(page)
     agent = scripted([call("refund", order=7, cents=1), "Paid.\n" * 80], [scenes.refund])
