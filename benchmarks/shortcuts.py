@@ -38,6 +38,10 @@ def step(journal, graph=graphs.our_graph(10, "", lambda node: node)):  # noqa: B
     graph.run_sync(journal, {"n": 0, "notes": []})
 
 
+def long_graph(journal, graph=graphs.our_graph(100, "", graphs.as_async)):  # noqa: B008
+    graph.run_sync(journal, {"n": 0, "notes": []})
+
+
 def many_runs(journal, agent=crowd.agent(2)):  # noqa: B008
     async def at_once():
         await asyncio.gather(*[agent.run(journal, "?") for _ in range(20)])
@@ -74,7 +78,7 @@ ALWAYS_QUEUED = batching, "write_alone", lambda core, write: False
 SHORTCUTS = [
     ("Our own thread pool, for user code", [turn, step], (user_code, "run_in_thread", by_anyio)),
     ("Small commits on the loop", [turn, step], (Executor, "begin_on_loop", lambda *_: [])),
-    ("A lone run's commit with no queue", [turn, step], ALWAYS_QUEUED),
+    ("A lone run's commit with no queue", [long_graph], ALWAYS_QUEUED),
     ("Guessing heads", [turn, task], (optimistic, "commit", not_guessing), ALWAYS_QUEUED),
     ("Sharing commits", [many_runs], (batching, "change", one_by_one)),
     ("An append with no lock", [append], (appending._Batch, "guess", lambda batch: None)),

@@ -27,6 +27,7 @@ from eventstore.runs import events as e
 from eventstore.runs.fold import RUN
 from eventstore.runs.pending import Answer
 from eventstore.runs.state import Run, RunDraft, RunStatus, view
+from eventstore.store import Head
 from eventstore.values import clock
 from eventstore.values.codec import dumps
 from eventstore.values.messages import Reply, Setup
@@ -93,8 +94,8 @@ class Recording(Tracker):
         self._has_started = self._has_ended = False
         self._folding = threading.Lock()
         self._id = ""
-        self._draft: RunDraft | None = None
-        """The run as of its latest commit. The next one guesses that it has not moved."""
+        self._heads: list[Head] = []
+        """The run's, as of its latest commit. The next one guesses that it has not moved."""
         self._children: list[Recording] = []
         self._child_ids: dict[str, Recording] = {}
         self._models: dict[ModelTurn, Bill] = {}
@@ -494,14 +495,10 @@ class Recording(Tracker):
     async def _commit(self, decide: Decision[T], has_ledger: bool = True) -> T | None:
         """It is None if the run is no longer ours."""
         accounts, earlier = self.run.accounts if has_ledger else (), self._opened.past
-        last, stream = self._draft, self.run.stream
 
         async def work(unit: Unit) -> tuple[RunDraft, T | None, list[e.RunEvent]]:
-            heads = await unit.heads(stream, *streams(accounts))
-            if last and heads.get(stream) is last.head:
-                draft = unit.draft_from(last)
-            else:
-                draft = control.existing(unit, self.run.id, heads)
+            heads = await unit.heads(self.run.stream, *streams(accounts))
+            draft = control.existing(unit, self.run.id, heads)
             if not self._is_ours(draft.state):
                 return draft, None, []
             ledger = await Ledger.on(unit, accounts, heads, draft.id)
@@ -514,9 +511,8 @@ class Recording(Tracker):
             leases.extend(draft, ledger.now)
             return draft, result, asker.events
 
-        seen = [last.head] if last and last.head else []
-        draft, result, events = await optimistic.change(self._core, work, seen)
-        self.run, self._draft = view(draft), draft
+        draft, result, events = await optimistic.change(self._core, work, self._heads)
+        self.run, self._heads = view(draft), [draft.head] if draft.head else []
         with self._folding:  # A framework's threads may commit side by side.
             for event in events:
                 earlier.add(event)

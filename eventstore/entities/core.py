@@ -290,11 +290,6 @@ class Unit:
         self._drafts.append(draft)
         return draft
 
-    def draft_from(self, committed: Draft[S, C]) -> Draft[S, C]:
-        """As `draft`, on the head that an earlier draft left, whose state need not be decoded."""
-        self._drafts.append(draft := committed.copy())
-        return draft
-
     async def write_now(self, draft: Draft[Any, Any]) -> None:
         """Send a draft's events so far, for a change that has more than one write may hold.
 

@@ -105,7 +105,9 @@ _GAP = rf"(?:(?:[ \t]|\\{{1,8}}?(?:t|{BREAK})){{1,40}}+|{QUOTE}, ?{QUOTE})"
 
 def _command(command: str, option: str, endings: str = "", after: str = "") -> Rule:
     """A short option that takes a password, though it means something else to other commands."""
-    hint, command = rf"""{command}(?:{endings})?[ \t\\"'`\0]""", command + after
+    # No digit comes before it, for a tenth of all times end in `7Z`.
+    hint = rf"""(?:^|\D|u00..){command}(?:{endings})?[ \t\\"'`\0]"""
+    command += f"(?<![0-9]{command}){after}"
     word = rf"""(?:[^\s\0|;&\\"']++|{QUOTE}(?!,)(?<!\0))++"""
     others = rf"(?:{_GAP}(?!{command}){word}(?<!{command})){{0,16}}?{_GAP}"
     no_port = r"(?![0-9.]{1,15}:[0-9]|-|\s)"
@@ -280,3 +282,21 @@ RULES = [
     ),
     _rule("sudo -s ", f"{_ECHOED}sudo -s ", _PASSWORD),
 ]
+
+_is_ids = re.compile(r'[\w.:,/"{}\[\]-]{0,1000}+', re.ASCII).fullmatch
+_begins_a_rule = re.compile(
+    rb'p(?:ass|w|sk|at|in|k|riv|resh)|c(?:re[td]|rypt|iph)|k(?:ey|ie|en(?!s["_]))|uth|jwt|salt'
+    rb'|mnemonic|sha\}|"-|432:'
+).search
+
+
+def has_only_ids(data: str) -> bool:
+    """Whether JSON has only ids and numbers, of no known format, under names that no rule knows.
+
+    So have most of our own events. RE2 gives up the GIL, which beside a busy thread costs more than
+    their scan.
+    """
+    if not _is_ids(data):
+        return False
+    scanned = Scanned(data)
+    return not (_begins_a_rule(scanned.lower) or any(formats.find(scanned)))

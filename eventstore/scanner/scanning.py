@@ -48,8 +48,7 @@ class Scanner:
     def suspects(self, data: str) -> bool:
         """A quick look at JSON. If it is False, no string in there has a span."""
         has_values = self.values.spellings or (self.own is not None and self.own.spellings)
-        # Most events end here, for hints are found in JSON as they are in its strings.
-        if not (self.more or has_values or len(data) > WINDOW or _HINTS.found_in(data)):
+        if not (self.more or has_values or len(data) > WINDOW or _has_a_hint(data)):
             return False
         text = flatten(data)
         return bool(self.more or credentials(text) or self.registered(text))
@@ -163,6 +162,11 @@ def _remembered(text: str) -> list[Span]:
             _scanned.clear()
         spans = _scanned[digest] = _scan(text)
     return spans
+
+
+def _has_a_hint(data: str) -> bool:
+    """Most events end here. Hints are found in JSON as they are in its strings."""
+    return not rules.has_only_ids(data) and bool(_HINTS.found_in(data))
 
 
 def _scan(text: str) -> list[Span]:

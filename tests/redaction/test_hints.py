@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+from itertools import pairwise
 
 from eventstore.scanner import rules, scanning, unknown
 from eventstore.scanner.flat import flatten
@@ -33,6 +35,8 @@ def mutated_values(count, seed):
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(text) + 1)
             text = text[:at] + chance.choice(["", *PIECES]) + text[at + chance.randrange(2) :]
+        yield (words := re.findall(r"[\w.:/{}-]+", text, re.ASCII))
+        yield dict(pairwise(words))
         yield chance.choice([text, text, text.upper(), text.split(" "), {text[:at]: text[at:]}])
 
 
@@ -42,13 +46,14 @@ def unhinted(values):
         for text in [flatten(data), *([value] if isinstance(value, str) else [])]:
             scanned = Scanned(text)
             hinted = {*scanning._HINTS.found_in(text)} & {*scanning._HINTS.found_in(data)}
+            hinted = set() if rules.has_only_ids(data) else hinted
             for number, rule in enumerate(rules.RULES):
                 if number not in hinted and any(rule.find(scanned)):
                     yield rule.hint[:60], text
 
 
 def test_wherever_a_rule_finds_a_secret_its_hint_is_found_in_the_text_and_in_its_json():
-    assert list(unhinted(mutated_values(4000, seed=1))) == []
+    assert list(unhinted(mutated_values(2500, seed=1))) == []
 
 
 def test_every_rule_runs_if_the_search_for_hints_fails(monkeypatch):
