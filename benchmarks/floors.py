@@ -15,9 +15,12 @@ from functools import partial
 from unittest.mock import patch
 
 import msgspec
+import psycopg
 
 import eventstore as es
+from eventstore.adapters.drivers.psycopg import Psycopg
 from eventstore.entities import chain
+from tests import postgres
 
 from . import graphs, streams, turns
 from .race import TEXT, sqlite_file, timed
@@ -116,6 +119,26 @@ def resent(ours, theirs, units):
     return [partial(resending, statements=statements_of(ours), units=units), ours, theirs]
 
 
+def on_postgres(server):
+    """The floor of an append is to send our one statement for it through psycopg."""
+    sent, execute = [], Psycopg.execute
+
+    def noting(connection, sql, parameters=()):
+        sent.append((sql.encode(), parameters))
+        return execute(connection, sql, parameters)
+
+    def resend(url):
+        es.connect(url).close()
+        with psycopg.connect(url, autocommit=True, cursor_factory=psycopg.RawCursor) as raw:
+            return timed(lambda: [raw.execute(*one) for one in sent], len(sent))
+
+    ours, theirs = appends(commits=1000)[2:]
+    with postgres.database(server) as url, patch.object(Psycopg, "execute", noting):
+        ours(url)
+    sent = [one for one in sent if one[0].startswith(b"WITH head")]
+    return [resend, ours, theirs]
+
+
 def appends(**shape):
     sides = (Bare, Chained, streams.Ours, streams.Theirs)
     return [partial(streams.appending, side, **shape) for side in sides]
@@ -145,21 +168,24 @@ RUNS = {
 }
 
 
-def once(contestant):
-    with sqlite_file() as place:
-        return contestant(place)
+def once(place, contestant):
+    with place() as given:
+        return contestant(given)
 
 
-def table(columns, rows):
+def table(columns, rows, place=sqlite_file):
     print(f"| µs | {' | '.join(columns)} |\n" + "|---" * (len(columns) + 1) + "|")
     for name, contestants in rows.items():
-        rounds = [list(map(once, contestants)) for _ in range(7)]
-        medians = [f"{statistics.median(one) * 1e6:.4g}" for one in zip(*rounds, strict=True)]
+        rounds = [[once(place, one) for one in contestants] for _ in range(7)]
+        medians = [f"{statistics.median(one) * 1e6:,.1f}" for one in zip(*rounds, strict=True)]
         print(f"| {name} | {' | '.join(medians)} |", flush=True)
 
 
+RESENT = ["Our writes alone", "Ours", "The peer"]
+
 if __name__ == "__main__":
     table(["`sqlite3` alone", "And encoding and hashing, or decoding", "Ours", "The peer"], WORK)
-    table(
-        ["Our writes alone", "Ours", "The peer"], {name: resent(*one) for name, one in RUNS.items()}
-    )
+    table(RESENT, {name: resent(*one) for name, one in RUNS.items()})
+    with postgres.server() as server:
+        row = {"Postgres: one event to a commit": on_postgres(server)}
+        table(RESENT, row, partial(postgres.database, server))

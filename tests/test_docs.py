@@ -15,6 +15,7 @@ import pytest
 import eventstore as es
 
 from . import postgres
+from .marks import exhaustive_except
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,7 +42,9 @@ def runnable(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if runnable(page)], ids=lambda page: page.name
+    "page",
+    exhaustive_except([ROOT / "README.md"], list(filter(runnable, PAGES))),
+    ids=lambda page: page.name,
 )
 def test_the_code_runs(page, tmp_path):
     (tmp_path / "page.txt").write_text(runnable(page))
