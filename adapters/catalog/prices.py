@@ -112,13 +112,13 @@ def listed(
     if hour_cache and given.get("cache_write_1h_mtok"):
         given["cache_write_mtok"] = given["cache_write_1h_mtok"]
     rates = {
-        ours: EXACT.scaleb(_tier(given[theirs], usage.input_tokens), power)
+        ours: EXACT.scaleb(rate, power)
         for theirs, (ours, power) in _RATES.items()
-        if given.get(theirs) is not None
+        if (rate := _tier(given.get(theirs), usage.input_tokens)) is not None
     }
-    by_the_piece = (getattr(usage, count) and rate in rates for count, rate in _PIECES.items())
+    by_the_piece = any(getattr(usage, count) and rate in rates for count, rate in _PIECES.items())
     # An entry without token rates is free only if its name says so.
-    if not ("input" in rates or any(by_the_piece) or entry.id.endswith(":free")):
+    if not ("input" in rates or by_the_piece or entry.id.endswith(":free")):
         return None
     return _price(**rates)
 
@@ -134,9 +134,9 @@ def _covers(price: Price, usage: Usage) -> bool:
     return bool(usage.total_tokens) or not unpriced
 
 
-def _tier(rate: "Decimal | TieredPrices", input_tokens: int) -> Decimal:
+def _tier(rate: "Decimal | TieredPrices | None", input_tokens: int) -> Decimal | None:
     """The highest tier that the input passes sets the rate for every token of the call."""
-    if isinstance(rate, Decimal):
+    if rate is None or isinstance(rate, Decimal):
         return rate
     passed = [tier.price for tier in rate.tiers if input_tokens > tier.start]
     return passed[-1] if passed else rate.base

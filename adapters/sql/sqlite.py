@@ -113,19 +113,9 @@ class SqliteTransaction(SqlTransaction[SqliteStatements]):
             raise RetryTransaction(f"Another writer has the database. {failures.RETRY}") from None
 
     async def _swap(self, writes: Sequence[Write]) -> None:
-        execute_many, statements = self.connection.execute_many, self.statements
         for write in writes:
-            sql, parameters = statements.swap(write)
-            if not await execute_many(sql, (parameters,)):
-                raise HeadMoved(write.after.stream)
-            for optional, alike in groupby(write.rows, _optional_of):
-                types = tuple(map(type, optional))
-                sql, pick = statements.insert(types, 1)
-                rows = list(map(pick, alike))
-                if len(rows) >= _BUNDLE:
-                    await execute_many(statements.insert(types, _BUNDLE)[0], _take_bundles(rows))
-                await execute_many(sql, rows)
-            for statement in statements.relabel(write) if write.relabels else ():
+            await self._write_stream(write)
+            for statement in self.statements.relabel(write) if write.relabels else ():
                 await self.connection.execute(*statement)
 
     async def _due_heads(self, query: DueQuery) -> Sequence[Head]:
@@ -146,15 +136,20 @@ class SqliteTransaction(SqlTransaction[SqliteStatements]):
         finally:
             await self.connection.execute(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[before]}")
 
+    async def _write_stream(self, write: Write) -> None:
+        execute_many = self.connection.execute_many
+        sql, parameters = self.statements.swap(write)
+        if not await execute_many(sql, (parameters,)):
+            raise HeadMoved(write.after.stream)
+        for optional, alike in groupby(write.rows, _optional_of):
+            types = tuple(map(type, optional))
+            sql, pick = self.statements.insert(types, 1)
+            rows = list(map(pick, alike))
+            if bundled := len(rows) - len(rows) % _BUNDLE:
+                bundles = [sum(rows[at : at + _BUNDLE], ()) for at in range(0, bundled, _BUNDLE)]
+                await execute_many(self.statements.insert(types, _BUNDLE)[0], bundles)
+            if bundled < len(rows):
+                await execute_many(sql, rows[bundled:])
+
     async def _settled_position(self, joined: bool) -> int:
         return 2**63 - 1
-
-
-def _take_bundles(rows: list[tuple[Any, ...]]) -> list[Parameters]:
-    """Take the first rows out, and give them joined. Fewer than a bundle are left."""
-    taken = len(rows) - len(rows) % _BUNDLE
-    bundles: list[Parameters] = [
-        sum(rows[at : at + _BUNDLE], ()) for at in range(0, taken, _BUNDLE)
-    ]
-    del rows[:taken]
-    return bundles
