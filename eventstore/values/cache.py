@@ -25,9 +25,9 @@ class Cache(Generic[K, V]):
         return entry[0] if entry else None
 
     def put(self, key: K, value: V, size: int = 0) -> None:
-        _, replaced = self._entries.pop(key, (None, 0))
+        self.discard(key)
         self._entries[key] = value, size
-        self._size += size - replaced
+        self._size += size
         while len(self._entries) > self._max_entries or self._size > self._max_size:
             try:
                 _, (_, dropped) = self._entries.popitem(last=False)

@@ -45,7 +45,11 @@ class Commit:
         self._facts, self._intents, self._admit = facts, intents, admit
         self._run = draft.state
         # A call is charged in the commit that records its outcome, so neither is ever alone.
-        self._charges = _outcomes_in(facts) if draft.state.accounts else []
+        self._charges = [
+            event
+            for event, _ in (facts if draft.state.accounts else ())
+            if isinstance(event, ModelReplied | ModelFailed)
+        ]
         is_plain = not (self._charges or admit)
         for intent in intents if is_plain else ():
             draft.decide(intent)
@@ -119,7 +123,3 @@ class Commit:
             return ()
         query = RowQuery(tenant=head.tenant, stream=head.stream, after_version=self._base.version)
         return await unit.transaction.read(query)
-
-
-def _outcomes_in(facts: Sequence[Fact]) -> list[ModelReplied | ModelFailed]:
-    return [event for event, _ in facts if isinstance(event, ModelReplied | ModelFailed)]
