@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from .hints import loosened
 from .syntax import Scanned, Span, compiled
 
 _ALNUM, _URL_SAFE, _BASE64 = "[A-Za-z0-9]", r"[\w-]", r"[\w+/=-]"
@@ -83,16 +84,6 @@ def _by_first_letters(patterns: list[str], letters: int = 2) -> str:
     )
 
 
-def _loosened(pattern: str) -> str:
-    """A pattern for RE2 that matches all that this one does.
-
-    RE2 cannot look around or be possessive, and long counts would give it too many states.
-    """
-    pattern = re.sub(r"\{[0-9]{2,}(?:,[0-9]*)?\}", "{6,}", pattern)
-    pattern = re.sub(r"\(\?<?[=!](?:[^()]|\([^()]*\))*\)", "", pattern)
-    return re.sub(r"(?<=[}*+])\+", "", pattern)
-
-
 _ALL = [*itertools.chain(*_FORMATS.values())]
 # A token begins a word. It may follow an escape: `\n`, `\u00e9`, `%3D` or a terminal's `[32m`.
 _ESCAPE = r"(?<=\\)(?:[nrtbf]|u\w{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])[0-9]{0,3}[mK]"
@@ -100,14 +91,16 @@ _TOKEN = (
     rf"[^A-Za-z0-9](?=[A-Za-z0-9])(?:(?<=[\\%\[;])(?:{_ESCAPE})|)"
     rf"(?P<token>{_by_first_letters(_ALL)})"
 )
-_STARTS = _loosened("|".join(one for one in _ALL if one != _TELEGRAM))
-HINT = rf"(?:^|[^A-Za-z0-9]|[\\%\[;](?:{_loosened(_ESCAPE)}))(?:{_STARTS})|[0-9]:AA"
+_STARTS = loosened("|".join(one for one in _ALL if one != _TELEGRAM))
+HINT = rf"(?:^|[^A-Za-z0-9]|[\\%\[;](?:{loosened(_ESCAPE)}))(?:{_STARTS})|[0-9]:AA"
+_long_words = re.compile(rb" [^ ]{20,}+").finditer
 
 
 def find(scanned: Scanned) -> Iterator[Span]:
     raw = b" " + scanned.raw  # So that every token has a character before it.
     token = compiled(_TOKEN)
-    for at, end in scanned.long_words():
+    for word in _long_words(b" " + scanned.shapes):
+        at, end = word.start(), word.end() - 1
         while found := token.search(raw, at, end + 3):
             found = token.match(raw, found.start()) or found  # It may go on, past an `=`.
             part = "slack" if found["slack"] else "discord" if found["discord"] else "token"

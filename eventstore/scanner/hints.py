@@ -8,9 +8,20 @@ many times slower once they no longer fit its cache.
 """
 
 import os
+import re
 from collections.abc import Sequence
 
 import re2  # type: ignore[import-untyped]
+
+
+def loosened(pattern: str) -> str:
+    """A hint that matches all that this pattern does.
+
+    RE2 cannot look around or be possessive, and long counts would give it too many states.
+    """
+    pattern = re.sub(r"\{[0-9]{2,}(?:,[0-9]*)?\}", "{12,}", pattern)
+    pattern = re.sub(r"\(\?<?[=!](?:[^()]|\([^()]*\))*\)", "", pattern)
+    return re.sub(r"(?<=[}*+])\+", "", pattern)
 
 
 class Hints:

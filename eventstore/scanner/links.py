@@ -15,7 +15,7 @@ _ENDINGS = (
 )
 _SUFFIX = rf"(?:(?![\w-])|[_-]?+(?:{_ENDINGS})(?![a-z_]))"
 _MAY_LINK = (
-    r"""(?=[\s=>,;|\]\x1b]|:(?!//)|\\{0,15}+["'`\0][\s:=,;>|\]}*)\\\x1b]|'s """
+    r"""(?=[\s=>;|\]\x1b]|,(?!(?!value)\w++=)|:(?!//)|\\{0,15}+["'`\0][\s:=,;>|\]}*)\\\x1b]|'s """
     r"""|\\++[tunr]|\([\\"'`]|\)[\s\\v]|</|\*\*|\?=)"""
 )
 _COLOUR = r"(?:(?:\x1b|\\{1,8}u001b)\[[0-9;]{0,16}[mk]){0,4}+"
@@ -28,6 +28,11 @@ _FIELD = (
 _ATTRIBUTES = r"(?: \w{1,24}+=[^\s<>]{1,128}+){0,3}+"
 _IS_CLOSED = r"(?=[^<>\0\n]{1,4096}+(?:</|<?\Z))"
 _FOR_WHOM = r"(?:is generated )?+for(?: (?!is |for )[^\s:\0]{1,64}+){1,4}+(?: is)?+"
+
+VERSION = rf"(?:{QUOTE}(?:old|new|from|to|before|after|current|previous)(?:_?[vV]alue)?{QUOTE}: ?)"
+"""A key in the record of a change, as in {"password": {"old": …, "new": …}}."""
+_UNSET = rf"(?:(?:null|none|nil|{QUOTE}{{2}}),{SPACE})"
+_SEVERAL = rf"\[{SPACE}{_UNSET}?+|\{{{SPACE}(?:{VERSION}{_UNSET})?+{VERSION}"
 
 _QUOTES = r"""\\"'`\0"""
 # They are tried in this order. Some first look ahead, to fail sooner.
@@ -50,7 +55,7 @@ _LINKS = {
     # password = …, "password": […] and **Password:** …
     "assigned": (
         rf"(?=[{_QUOTES} \t\]*]*+(?:[:=?\x1b]|[tu](?<=\\.)|string))"
-        rf"{QUOTE}?+\]?+\*{{0,2}}+{_TYPE}{_COLOUR}{_IS}(?P<list>\[{SPACE}(?={QUOTE}))?+"
+        rf"{QUOTE}?+\]?+\*{{0,2}}+{_TYPE}{_COLOUR}{_IS}(?P<list>(?:{_SEVERAL})(?={QUOTE}))?+"
     ),
     # <password>…, and <name>password</name><value>…
     "element": (

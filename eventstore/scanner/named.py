@@ -16,6 +16,7 @@ from .judging import (
     is_remark,
     is_secret,
 )
+from .links import VERSION
 from .syntax import BARE, BLANKS, BREAK, QUOTE, QUOTED, SCHEME, SPACE, Scanned, Span
 
 _JUDGED = 600
@@ -35,7 +36,7 @@ _cookies = re.compile(rf"""{QUOTE}?+[\w.-]{{1,64}}+=(?![{{$<%])([^\r\n\0"'\\]++)
 _more_words = re.compile(r"""(?: (?![#/|&(-]|\w+[=:])[^\s\0\\"`;]{1,64}+){1,12}+""").match
 _LINE = rf"(?:(?!{BREAK})[^\n\0])*+"
 _block = re.compile(rf"( {{1,40}}+){_LINE}(?:{BREAK}\1{_LINE})*+").match
-_next_item = re.compile(rf"{QUOTE},{SPACE}(?={QUOTE})").match
+_next_item = re.compile(rf"{QUOTE},{SPACE}(?:{VERSION}|(?!{QUOTE}\w++{QUOTE}:))(?={QUOTE})").match
 _value_before_name = re.compile(
     rf"""[vV]alue{QUOTE}: ?(?={QUOTE}[^\n]+,(?<=["'`\0],)"""
     rf"{SPACE}{QUOTE}(?i:name|key){QUOTE}: ?{QUOTE}\Z)"
@@ -69,7 +70,7 @@ _sounds_like_a_variable = re.compile(
 
 def find(matches: Iterator[re.Match[bytes]], scanned: Scanned) -> Iterator[Span]:
     """The matches are of `links.pattern`."""
-    text, marked = scanned.text, scanned.marked
+    text = scanned.text
     done = table_ends = 0
     for match in matches:
         word, link = match.start(), match.lastgroup
@@ -85,10 +86,10 @@ def find(matches: Iterator[re.Match[bytes]], scanned: Scanned) -> Iterator[Span]
         simple = link == "usual" and _simple(text, match.end())
         if simple and not simple["string"]:
             continue
-        earliest = word - 64 if word > 64 else 0
-        start = marked.rfind(0, earliest, word) + 1 or earliest
+        start = scanned.start_of_word(word, 64)
         if start == word and text[word] in "kK" and text[word - 1] == " ":  # As in "API key".
-            start = marked.rfind(0, max(0, word - 16), word - 1) + 1 or word
+            kind = scanned.start_of_word(word - 1, 16)
+            start = kind if word - kind <= 16 else word
         name = text[start : match.start("end")]
         if text[start - 1 : start] == "\\" and evidence_of(name[1:]) > evidence_of(name):
             start, name = start + 1, name[1:]  # Its first letter is of an escape, as in `\npass`.

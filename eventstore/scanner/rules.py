@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 import msgspec
 
 from . import formats, links, named, unknown
+from .hints import loosened
 from .judging import Evidence, is_name, is_secret
 from .links import ANY_VALUE, COOKIES, LONG_VALUE
 from .syntax import BARE, BREAK, QUOTE, QUOTED, SPACE, Scanned, Span, compiled
@@ -137,10 +138,13 @@ _ECHOED = (
 _HASH = _judged("password", None)
 _CRYPT = r"\$(?:[156y]|2[aby]|apr1|argon2id?)\$"
 _CALLS = r"(?:login|auth(?:=| = )?|credentials?|getconnection|pdo|mysqli(?:_connect)?)\("
+_MARKS = r"(?:[^a-z0-9]|\\[nrtbf]|\\u....)+"  # JSON spells some with letters.
 
 RULES = [
     Rule(formats.HINT, formats.find),
-    Rule(unknown.HINT, unknown.find),
+    Rule(loosened(f"(?i){unknown.NAME}"), unknown.near_names),
+    Rule(loosened(rf"(?i){unknown.NAME_OF_HEX}{_MARKS}(?:0x)?[0-9a-f]{{32}}"), unknown.in_hex),
+    Rule(loosened(unknown.VARIABLE), unknown.in_variables),
     _named("_pat", "pat(?<=_pat)"),
     _named("salt"),
     _rule(

@@ -7,13 +7,20 @@ the edge of a string in flattened data: it counts as a quote, and no value goes 
 import functools
 import re
 import string
-from collections.abc import Iterator
 from typing import NamedTuple
 
-# Translated by this table, a text has `a` for each character of a name or a token, and else NUL.
-_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-+/.").encode()
-_MARKS = bytes(b"a"[0] if byte in _TOKEN_BYTES else 0 for byte in range(256))
-_LONG_WORD = b"a" * 20
+_KINDS = {
+    "a": string.ascii_lowercase,
+    "A": string.ascii_uppercase,
+    "0": string.digits,
+    "_": "_",
+    "+": "+",
+    "-": "-/.",
+}
+_SHAPES = bytes(
+    ord(next((kind for kind, some in _KINDS.items() if chr(byte) in some), " "))
+    for byte in range(256)
+)
 
 
 class Span(NamedTuple):
@@ -28,17 +35,18 @@ class Scanned:
 
     def __init__(self, text: str) -> None:
         self.text, self.raw = text, text.encode("ascii", "replace")
-        self.lower, self.marked = self.raw.lower(), self.raw.translate(_MARKS)
+        self.lower = self.raw.lower()
+        self.shapes = self.raw.translate(_SHAPES)
+        """Each character's kind, or a blank if it is no part of a name or a token: `Aa0 a_a`.
+
+        Patterns are fastest if they begin with fixed text, and here every word follows a blank.
+        """
         self.table_ends: dict[int, int] = {}
         """Of the tables that a rule has read, by their starts. The next rule need not."""
 
-    def long_words(self) -> Iterator[tuple[int, int]]:
-        """Where tokens may be. `find` skips ahead, and a pattern would not."""
-        end = 0
-        while (start := self.marked.find(_LONG_WORD, end)) >= 0:
-            if (end := self.marked.find(0, start)) < 0:
-                end = len(self.marked)
-            yield start, end
+    def start_of_word(self, at: int, longest: int) -> int:
+        earliest = at - longest if at > longest else 0
+        return self.shapes.rfind(32, earliest, at) + 1 or earliest
 
 
 @functools.cache

@@ -73,7 +73,8 @@ def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
                 spans.append(Span(cell + value.start(1), cell + value.end(1), "secret"))
         at = row.end()
         if is_insert and (more := _next_insert(text, at)) and text.startswith(written, more.end()):
-            at = more.end() + len(written)  # A dump repeats the header for each row.
+            name_ends = more.end()  # A dump repeats the header, so its rows need not be together.
+            at = name_ends + len(written)
     if at > start and any(evidence > Evidence.KEY for _, evidence in columns):
         spans.append(Span(name_ends, min(len(text), at + _LONGEST_ROW), EXTENT))
     return spans, at

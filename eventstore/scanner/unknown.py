@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 
 from .judging import evidence_of, is_name, set_of
-from .syntax import Scanned, Span
+from .syntax import Scanned, Span, compiled
 
-_NAME = (
-    r"(?:secrets?|crypt(?:ion)?|key(?:s|name)?|token|auth)[^a-z]|(?:credentials?|cipher|private|jwt)\b"
-    "|passw|passphrase|preshared|_pk"
+_TOKEN = "token(?<!(?:page|next)token)(?<!(?:page|next)_token)"
+NAME = (
+    rf"(?:secrets?|crypt(?:ion)?|key(?:s|name)?|{_TOKEN}|auth)[^a-z]"
+    r"|(?:credentials?|cipher|private|jwt)\b|passw|passphrase|preshared|_pk"
 )
-"""One of these comes before each such token, unless it is the value of a variable."""
-HINT = rf"(?i:{_NAME})|_[A-Z0-9]+=[\w+/-]{{20}}"
+"""One of these comes before each token that `near_names` finds."""
+NAME_OF_HEX = rf"(?:secret|{_TOKEN}|password|_pk|api[ _.-]?key)(?:_[a-z]{{1,12}})?"
+"""Most hex is ids and digests, so its name must be closer, and say more."""
+VARIABLE = r"_[A-Z0-9]++=([\w+/-]{20})"
 
 _CHARACTERS_BEFORE, _WORDS_BEFORE = 80, 7
 _NAMES = set_of(
@@ -23,45 +26,49 @@ _NAMES_OF_DATA = set_of(
     "certificate rsa ssh page next cursor continuation cache idempotency address mint file version "
     "trace request commit folder sheet"
 )
-# Ids are made as `cus_…` and `kind:…`.
-_token = re.compile(
-    r"(?<!\w:)(?:(?P<hex>0x[0-9a-f]{64}|[0-9a-f]{32,128}+|[0-9A-F]{32,128}+)|(?![a-z]{2,12}+_)"
-    r"(?=[a-z0-9+/_.-]*+[A-Z])(?=[A-Z0-9+/_.-]*+[a-z])(?=[A-Za-z+/_.-]*+[0-9])"
-    r"[A-Za-z0-9][\w+/-]{19,200}+(?:\.[\w-]{4,200}+){0,4}+={0,2}+)(?![\w+/(-])",
-    re.ASCII,
-).match
-_name = re.compile(_NAME.encode()).search
-# These three read the text backwards from the token, which spares them a search.
-# Most hex is ids and digests, so its name must be closer, and say more.
-_ends_in_a_name = re.compile(
-    rb"[^a-z0-9]{1,12}+(?:[a-z]{1,12}+_)?(?:terces|nekot(?!_egap|_txen)|drowssap|kp_|yek.?ipa)"
-).match
-_ends_in_a_page = re.compile(rb"[^a-z0-9]{1,12}+nekot_?(?:egap_?)?txen").match
-_ends_in_a_variable = re.compile(r"=([A-Z0-9]++_[A-Z0-9_]++)").match
-_words = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])").findall
-_has_words = re.compile(r"[a-z]{6}.*?[a-z]{6}|[a-z]{10}|[/_.-][A-Z]?[a-z]{4,}+[/_.-]").search
+_BEGINS, _ENDS = r"(?<![\w+/.-])(?<!\w:)", r"(?![\w+/(-])"  # Ids are made as `kind:…`.
+_HEX = "(?:0x[0-9a-f]{64}|[0-9a-f]{32,128}+|[0-9A-F]{32,128}+)"
+_ANY = r"[A-Za-z0-9][\w+/-]{19,200}+(?:\.[\w-]{4,200}+){0,4}+={0,2}+"
+_hex, _token = (re.compile(_BEGINS + kind + _ENDS, re.ASCII).match for kind in (_HEX, _ANY))
+_name = re.compile(NAME.encode()).search
+# These read `Scanned.shapes`. A long word has small letters, capitals and digits, and is neither
+# an id such as `cus_…` nor a path or a name with a word between two marks.
+_MIXED = (
+    rb"(?=[^ ]{20})(?!a{2,12}+_)(?=[^ A]*+A)(?=[^ 0]*+0)(?=[^ a]*+a)"
+    rb"(?!(?:[aA0+]*+[_-])+?A?a{4,}+[_-])"
+)
+_next_mixed, _is_mixed = re.compile(b" " + _MIXED).search, re.compile(_MIXED).match
+_has_words = re.compile(r"[a-z]{6}.*?[a-z]{6}|[a-z]{10}").search
+_reversed_words = re.compile(r"[a-z]++[A-Z]?|[A-Z]++").finditer
 
 
-def find(scanned: Scanned) -> Iterator[Span]:
-    text, lower = scanned.text, scanned.lower
-    next_name = -1  # Each search goes on from the last, so the text is read only once.
-    for start, _ in scanned.long_words():
-        may_be_variable = text[start - 1] == "=" and not text[start - 2].islower()
-        if not ((next_name < start or may_be_variable) and (found := _token(text, start))):
-            continue
-        since = max(0, start - _CHARACTERS_BEFORE)
-        if next_name < since:
-            next_name = name.start() if (name := _name(lower, since)) else len(text)
-        before, backwards = text[since:start], lower[since:start][::-1]
-        if found["hex"]:
-            is_one = bool(_ends_in_a_name(backwards)) and _is_named(before)
-        elif variable := may_be_variable and _ends_in_a_variable(before[::-1]):
-            is_one = not _is_for_data(variable[1][::-1]) and _is_random(found[0])
-        else:
-            is_one = next_name < start and not (_ends_in_a_page(backwards) or is_name(found[0]))
-            is_one = is_one and _is_named(before) and _is_random(found[0])
-        if is_one:
+def near_names(scanned: Scanned) -> Iterator[Span]:
+    text, shapes = scanned.text, scanned.shapes
+    start = name = -_CHARACTERS_BEFORE - 1
+    # Each search skips to what the other has found, so the text is read only once.
+    while word := _next_mixed(shapes, start if start > name else name):
+        start = word.end()
+        if name < start - _CHARACTERS_BEFORE:
+            if not (found := _name(scanned.lower, start - _CHARACTERS_BEFORE)):
+                return
+            name = found.start()
+        if name < start and _is_named(text, start):
+            yield from _random(text, start)
+
+
+def in_hex(scanned: Scanned) -> Iterator[Span]:
+    named = compiled(NAME_OF_HEX + "[^a-z0-9]{1,12}+((?:0x)?[0-9a-f]{32})")
+    for name in named.finditer(scanned.lower):
+        if (found := _hex(scanned.text, name.start(1))) and _is_named(scanned.text, found.start()):
             yield Span(*found.span(), "secret")
+
+
+def in_variables(scanned: Scanned) -> Iterator[Span]:
+    for name in compiled(VARIABLE).finditer(scanned.raw):
+        start = name.start(1)
+        variable = scanned.text[scanned.start_of_word(start - 1, _CHARACTERS_BEFORE) : start - 1]
+        if _is_mixed(scanned.shapes, start) and not _is_for_data(variable):
+            yield from _random(scanned.text, start)
 
 
 def _is_for_data(variable: str) -> bool:
@@ -69,17 +76,23 @@ def _is_for_data(variable: str) -> bool:
     return is_no_credential or not _NAMES_OF_DATA.isdisjoint(variable.lower().split("_"))
 
 
-def _is_named(before: str) -> bool:
-    """The nearest word that tells what the token is decides."""
-    words = [word.lower() for word in _words(before.replace("\\n", " "))[-_WORDS_BEFORE:]]
-    while words and words[-1] not in _NAMES:
-        if words.pop() in _NAMES_OF_DATA:
+def _is_named(text: str, start: int) -> bool:
+    """The nearest word before a token that tells what it is decides."""
+    before = text[start - _CHARACTERS_BEFORE if start > _CHARACTERS_BEFORE else 0 : start]
+    name = ""
+    for n, found in enumerate(_reversed_words(before.replace("\\n", " ")[::-1])):
+        word = found[0][::-1].lower()
+        if word in _NAMES_OF_DATA or (n == _WORDS_BEFORE and not name):
             return False
-    if not words or not _NAMES_OF_DATA.isdisjoint(words[-2:]):  # As in "public key".
-        return False
-    return words[-1] not in ("key", "token") or bool(evidence_of("_".join(words[-2:])))
+        if name:  # This word says of what kind it is, as in "cache key".
+            return name not in ("key", "token") or bool(evidence_of(f"{word}_{name}"))
+        name = word if word in _NAMES else ""
+    return bool(name)
 
 
-def _is_random(value: str) -> bool:
-    is_mixed = sum(map(str.islower, value)) > len(value) / 6
-    return is_mixed and not (is_name(value) or _has_words(value))
+def _random(text: str, start: int) -> Iterator[Span]:
+    found = _token(text, start)
+    if not found or _has_words(value := found[0]) or is_name(value):
+        return
+    if sum(map(str.islower, value)) > len(value) / 6:
+        yield Span(*found.span(), "secret")
