@@ -30,7 +30,7 @@ class Asker:
     def __init__(
         self, recorder: FrameworkRecorder, past: Past, version: int, now: datetime
     ) -> None:
-        self._recorder, self._past, self._version, self._now = recorder, past, version, now
+        self._recorder, self._past, self._version, self.now = recorder, past, version, now
         self._claimed: set[str] = set()
         self.events: list[e.RunEvent] = []
 
@@ -51,7 +51,7 @@ class Asker:
             call.name if call else None,
             recorder.plain(arguments_of(call)) if call else None,
             recorder.plain(question.payload),
-            asked_at=self._now,
+            asked_at=self.now,
             refuses=question.refuses,
         )
         self._claimed.add(pending.id)
@@ -67,7 +67,7 @@ class Asker:
             call.id,
             call.name,
             arguments_of(call),
-            asked_at=self._now,
+            asked_at=self.now,
         )
         self.events.append(e.InputRequested(pending))
         return Asked(pending, "")
@@ -86,11 +86,11 @@ class Asker:
             if one.pending.watch and not one.answer:
                 self.events.append(e.InputRequested(one.pending, one.key))
         stale = [one.id for one in run.pending if one.id not in ids]
-        self.events += [e.RunWoken(id, self._now) for id in stale]
-        self.events.append(e.RunPaused(self._now, awaits=ids))
+        self.events += [e.RunWoken(id, self.now) for id in stale]
+        self.events.append(e.RunPaused(self.now, awaits=ids))
         is_asking = any(isinstance(one, e.InputRequested) for one in self.events)
         if not is_asking and len(stale) == len(run.pending):
-            self.events.append(e.RunWoken("", self._now))
+            self.events.append(e.RunWoken("", self.now))
 
     def new_call(self, call: ToolCall) -> str:
         """Record a call that no reply of this run has."""

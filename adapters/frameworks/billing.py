@@ -65,8 +65,6 @@ class Bill:
         self.hold = Allowance()
 
     def reserve(self, ledger: Ledger, hold_id: str) -> Allowance | Block:
-        if not ledger.accounts:
-            return Allowance()
         request, tokens, price = self._request, self.forecast.input_tokens, self.forecast.price
         model = request.setup.model
         if request.limit and not request.can_cap:  # All that it may use has to fit.

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from eventstore.entities import reading
+from eventstore.entities import optimistic, reading
 from eventstore.entities.core import Core, Unit
 from eventstore.entities.entity import is_erased
 from eventstore.limits import check_name
@@ -17,7 +17,7 @@ from eventstore.runs.access import Access
 from eventstore.runs.api import new_id
 from eventstore.runs.fold import RUN
 from eventstore.runs.pending import Answer
-from eventstore.runs.state import Run, RunStatus, view
+from eventstore.runs.state import Run, RunDraft, RunStatus, view
 from eventstore.secrets.redactor import is_lossy
 from eventstore.store import Head, HeadQuery, RowQuery
 from eventstore.values import clock
@@ -37,7 +37,7 @@ _LISTED = (str(e.MessagesSent.__tag__), str(e.ValuesKept.__tag__))
 class TakenRun:
     """A run that has just been taken."""
 
-    run: Run
+    draft: RunDraft
     past: Past
     inherited: list[PastToolCall] = field(default_factory=list)
     """The tool calls of the run before it, if any of those were denied or are in doubt."""
@@ -51,6 +51,11 @@ class TakenRun:
     """By call, the keys of the messages that it sent in an invocation that was cut short."""
     children: dict[str, Run] = field(default_factory=dict)
     """Those of its earlier invocations."""
+
+    @property
+    def run(self) -> Run:
+        """As it was when it was taken."""
+        return self.past.run
 
 
 async def open_root(recorder: FrameworkRecorder, invocation: FrameworkCall) -> TakenRun:
@@ -127,13 +132,13 @@ async def start(
     plan = starting.Start(first, recorder.budget if has_budget else None, budgets=recorder.budgets)
     kept = _input_of(recorder, invocation)
 
-    async def work(unit: Unit) -> Run:
+    async def work(unit: Unit) -> RunDraft:
         draft = await starting.start(unit, plan)
         leases.take(recorder.core, draft, await unit.transaction.now())
         draft.add(kept)
-        return view(draft)
+        return draft
 
-    return just_started(await recorder.core.change(work))
+    return just_started(await optimistic.change(recorder.core, work))
 
 
 def _input_of(recorder: FrameworkRecorder, invocation: FrameworkCall) -> list[e.RunEvent]:
@@ -141,8 +146,8 @@ def _input_of(recorder: FrameworkRecorder, invocation: FrameworkCall) -> list[e.
     return [] if original is None else recorder.kept(INPUT, [natives.pack(original)])
 
 
-def just_started(run: Run) -> TakenRun:
-    opened = TakenRun(run, Past(run))
+def just_started(draft: RunDraft) -> TakenRun:
+    opened = TakenRun(draft, Past(view(draft)))
     opened.past.invocation = 1
     return opened
 
@@ -165,13 +170,13 @@ async def resume(
         kept += _input_of(recorder, invocation) if starts_over else []
         if earlier.run.status is RunStatus.RUNNING:
             await leases.abandon_below(core, earlier.run)
-        run, is_taken = await core.change(partial(_take, earlier, answers, kept))
-        earlier = await past.read(core, run, earlier)
+        draft, is_taken = await core.change(partial(_take, earlier, answers, kept))
+        earlier = await past.read(core, view(draft), earlier)
         if is_taken:
             break
     lost = [] if resumption and resumption.keeps_steps else earlier.finished_unseen()
-    opened = TakenRun(run, earlier, lost=lost, starts_over=starts_over)
-    query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=run.id)
+    opened = TakenRun(draft, earlier, lost=lost, starts_over=starts_over)
+    query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=draft.id)
     opened.children = {one.id: one for one in map(_run_of, await core.store.find(query))}
     await _index(core, opened, recent)
     return opened
@@ -179,7 +184,7 @@ async def resume(
 
 async def _take(
     earlier: Past, answers: Sequence[tuple[Asked, Answer]], kept: list[e.RunEvent], unit: Unit
-) -> tuple[Run, bool]:
+) -> tuple[RunDraft, bool]:
     """It does nothing if the run has changed since it was read, as by an answer."""
     core, run = unit.core, earlier.run
     askers = {one.pending.id.rpartition("/")[0] or run.id for one, _ in answers}
@@ -188,7 +193,7 @@ async def _take(
     draft, micros = drafts[run.id], await unit.transaction.now()
     now = clock.to_time(micros)
     if draft.version != run.version:
-        return view(draft), False
+        return draft, False
     if run.status is RunStatus.RUNNING:
         await leases.abandon(unit, draft)
     if not draft.state.active:
@@ -205,7 +210,7 @@ async def _take(
             asker.decide(e.Answered(id, answer, now, core.actor))
     leases.take(core, draft, micros)
     draft.add(kept)
-    return view(draft), True
+    return draft, True
 
 
 def _require_resumable(run: Run) -> None:

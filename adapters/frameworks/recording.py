@@ -56,7 +56,7 @@ from .tracking import (
 from .wire import Reported
 
 T = TypeVar("T")
-Decision = Callable[[RunDraft, Asker, Ledger], T]
+Decision = Callable[[Run, Asker, Ledger | None], T]
 """It adds a commit's events to the asker's. It may be called again, so it does nothing else."""
 
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.02, 1.0
@@ -76,6 +76,8 @@ class Recording(Tracker):
 
     run: Run
     """As of its latest commit."""
+    _draft: RunDraft
+    """The same. The next commit guesses that the run has not moved since."""
     _opened: TakenRun
     _gate: ToolGate
 
@@ -94,8 +96,6 @@ class Recording(Tracker):
         self._has_started = self._has_ended = False
         self._folding = threading.Lock()
         self._id = ""
-        self._heads: list[Head] = []
-        """The run's, as of its latest commit. The next one guesses that it has not moved."""
         self._children: list[Recording] = []
         self._child_ids: dict[str, Recording] = {}
         self._models: dict[ModelTurn, Bill] = {}
@@ -147,7 +147,8 @@ class Recording(Tracker):
             opened = await opening.open_root(self.recorder, self._invocation)
         if self._has_started:  # A step beside this one has done it.
             return
-        self._opened, self.run, earlier = opened, opened.run, opened.past
+        self._opened, earlier = opened, opened.past
+        self._note(opened.draft)
         self._gate = ToolGate(self.recorder, opened)
         self._repeats = [
             one
@@ -188,10 +189,11 @@ class Recording(Tracker):
         under_way = {turn.id for turn in list(self._tools)}
         unmade = self._gate.unmade(stored[sum([at < first_new for at in new]) :], under_way)
 
-        def admit(draft: RunDraft, asker: Asker, ledger: Ledger) -> tuple[int, Allowance] | Block:
-            number = draft.state.model_calls + 1
+        def admit(run: Run, asker: Asker, ledger: Ledger | None) -> tuple[int, Allowance] | Block:
+            number = run.model_calls + 1
             id = f"m{number}"
-            if isinstance(hold := bill.reserve(ledger, metering.hold_id(draft.id, id)), Block):
+            hold = bill.reserve(ledger, metering.hold_id(run.id, id)) if ledger else Allowance()
+            if isinstance(hold, Block):
                 return hold
             asker.events += unmade
             if self._setup != (number - 1, request.setup):
@@ -253,15 +255,15 @@ class Recording(Tracker):
         await self.start()
         text = None if arguments is None else self.recorder.text(arguments)
 
-        def admit(draft: RunDraft, asker: Asker, ledger: Ledger) -> GateDecision | Block:
+        def admit(run: Run, asker: Asker, ledger: Ledger | None) -> GateDecision | Block:
             decision = self._gate.decide(asker, vendor_id, name, text)
-            doubt, pending = decision.doubt, [one.id for one in draft.state.pending]
+            doubt, pending = decision.doubt, [one.id for one in run.pending]
             if doubt and doubt.pending.id in self._opened.past.questions.keys() - pending:
                 asker.events.append(e.InputRequested(doubt.pending))  # An end has cleared it.
             is_counted = any(
                 isinstance(one, e.ToolStarted) and one.counted for one in decision.events
             )
-            if is_counted and (block := ledger.charge(Amount(tool_calls=1))):
+            if ledger and is_counted and (block := ledger.charge(Amount(tool_calls=1))):
                 asker.events.clear()
                 return block
             asker.events += decision.events
@@ -313,11 +315,11 @@ class Recording(Tracker):
     async def decided(self, question: Question, answer: Answer) -> None:
         await self.start()
 
-        def decide(draft: RunDraft, asker: Asker, ledger: Ledger) -> None:
+        def decide(run: Run, asker: Asker, ledger: Ledger | None) -> None:
             if not (asked := asker.ask(question)).answer:
                 given = asking.storable(self.recorder, answer)
                 asker.events.append(
-                    e.Answered(asked.pending.id, given, ledger.now, self._core.actor)
+                    e.Answered(asked.pending.id, given, asker.now, self._core.actor)
                 )
 
         await self._commit(decide)
@@ -369,9 +371,9 @@ class Recording(Tracker):
         """An invocation that `is_repeated` will need again the answers that it began with."""
         earlier = self._opened.past.awaited
 
-        def decide(draft: RunDraft, asker: Asker, ledger: Ledger) -> list[Asked]:
-            if draft.state.cancelling is not None:
-                asker.events.append(e.RunCancelled(draft.state.cancelling, ledger.now))
+        def decide(run: Run, asker: Asker, ledger: Ledger | None) -> list[Asked]:
+            if run.cancelling is not None:
+                asker.events.append(e.RunCancelled(run.cancelling, asker.now))
                 return []
             awaited = list(self._awaited)
             for child in [one for one in self._children if one._awaited]:
@@ -386,7 +388,7 @@ class Recording(Tracker):
             awaited += [one for one in earlier if is_repeated and one.pending.kind != "uncertain"]
             if waiting.labels:
                 asker.events.append(e.Labelled(dict(waiting.labels)))
-            asker.pause(draft.state, awaited)
+            asker.pause(run, awaited)
             return awaited
 
         self._awaited = await self._commit(decide) or []
@@ -396,7 +398,7 @@ class Recording(Tracker):
         # After a crash or a pause, only the record tells what is still to count.
         is_simple = self._opened.past.invocation == 1
 
-        async def work(unit: Unit) -> Run:
+        async def work(unit: Unit) -> RunDraft:
             draft = await control.lock(unit, self.run.id)
             if self._is_ours(run := draft.state):
                 now = clock.to_time(await unit.transaction.now())
@@ -405,9 +407,9 @@ class Recording(Tracker):
                     draft.decide(last)
                 else:
                     await ending.end(unit, draft, last)
-            return view(draft)
+            return draft
 
-        self.run = await self._core.change(work)
+        self._note(await optimistic.change(self._core, work, self._heads))
         if self.run.status is RunStatus.COMPLETED:
             for one in self._opened.children.values():
                 if one.active and one.id not in self._child_ids:  # Its call was not made again.
@@ -441,7 +443,7 @@ class Recording(Tracker):
             has_budget = child.recorder is not self.recorder
             return await opening.start(child.recorder, invocation, id, self.run, has_budget)
         except Conflict:  # A step beside this one has started it.
-            return opening.just_started(view(await reading.require(self._core, RUN, id)))
+            return opening.just_started(await reading.require(self._core, RUN, id))
 
     async def _kept(self, call_id: str, value: Any) -> list[e.RunEvent]:
         if len(dumps(packed := natives.pack(value))) > EAGER_SIZE:
@@ -458,9 +460,8 @@ class Recording(Tracker):
     async def _begin(self, admit: Decision[T | Block]) -> T:
         """Commit an intent, once the budgets have room for it."""
 
-        def decide(draft: RunDraft, asker: Asker, ledger: Ledger) -> T | Block | None:
-            is_cancelled = draft.state.cancelling is not None
-            return None if is_cancelled else admit(draft, asker, ledger)
+        def decide(run: Run, asker: Asker, ledger: Ledger | None) -> T | Block | None:
+            return admit(run, asker, ledger) if run.cancelling is None else None
 
         answer = await self._commit(decide)
         if isinstance(answer, Block) and answer.busy:
@@ -490,33 +491,46 @@ class Recording(Tracker):
         """Commit outcomes. If the run was ended from outside, its calls were charged then."""
         is_charged = any(isinstance(one, e.ModelReplied | e.ModelFailed) for one in events)
         if events:
-            await self._commit(lambda draft, asker, _: asker.events.extend(events), is_charged)
+            await self._commit(lambda run, asker, _: asker.events.extend(events), is_charged)
 
     async def _commit(self, decide: Decision[T], has_ledger: bool = True) -> T | None:
         """It is None if the run is no longer ours."""
-        accounts, earlier = self.run.accounts if has_ledger else (), self._opened.past
+        core, seen, earlier = self._core, self._draft, self._opened.past
+        accounts = seen.state.accounts if has_ledger else ()
 
-        async def work(unit: Unit) -> tuple[RunDraft, T | None, list[e.RunEvent]]:
-            heads = await unit.heads(self.run.stream, *streams(accounts))
-            draft = control.existing(unit, self.run.id, heads)
+        async def add(
+            draft: RunDraft, now: datetime, ledger: Ledger | None = None
+        ) -> tuple[RunDraft, T | None, list[e.RunEvent]]:
             if not self._is_ours(draft.state):
                 return draft, None, []
-            ledger = await Ledger.on(unit, accounts, heads, draft.id)
-            asker = Asker(self.recorder, earlier, draft.version, ledger.now)
-            result = decide(draft, asker, ledger)
+            asker = Asker(self.recorder, earlier, draft.version, now)
+            result = decide(draft.state, asker, ledger)
             draft.add(asker.events)
             for event in asker.events:
-                if isinstance(event, e.ModelReplied | e.ModelFailed):
+                if ledger and isinstance(event, e.ModelReplied | e.ModelFailed):
                     await metering.charge(ledger, draft.id, event)
-            leases.extend(draft, ledger.now)
+            leases.extend(draft, now)
             return draft, result, asker.events
 
-        draft, result, events = await optimistic.change(self._core, work, self._heads)
-        self.run, self._heads = view(draft), [draft.head] if draft.head else []
+        async def with_budgets(unit: Unit) -> tuple[RunDraft, T | None, list[e.RunEvent]]:
+            heads = await unit.heads(seen.stream, *streams(accounts))
+            ledger = await Ledger.on(unit, accounts, heads, seen.id)
+            return await add(control.existing(unit, seen.id, heads), ledger.now, ledger)
+
+        draft, result, events = await (
+            optimistic.change(core, with_budgets, self._heads)
+            if accounts
+            else optimistic.change_one(core, seen, add)
+        )
+        self._note(draft)
         with self._folding:  # A framework's threads may commit side by side.
             for event in events:
                 earlier.add(event)
         return result
+
+    def _note(self, draft: RunDraft) -> None:
+        self.run, self._draft = view(draft), draft
+        self._heads = [draft.head] if draft.head else []
 
     def _is_ours(self, run: Run) -> bool:
         return run.status is RunStatus.RUNNING and run.fence == self._opened.run.fence

@@ -46,9 +46,7 @@ class Guess:
         raise NeedsLocks()
 
     async def now(self) -> int:
-        if self._is_local:  # It costs nothing to ask.
-            return await self._source.now()
-        return self._known.estimate_time() or await self._known.read_clock(self._source)
+        return await self._known.guess_time(self._source, self._is_local)
 
     async def write(self, writes: Sequence[Write]) -> None:
         """A head that was only looked at is written as it is, so that it is checked too."""

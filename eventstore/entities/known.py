@@ -69,6 +69,12 @@ class Known:
             self._reading = now, clock.now(), time.monotonic()
         return now
 
+    async def guess_time(self, store: Transaction, is_local: bool) -> int:
+        """The store's time, mostly with no round trip."""
+        if is_local:  # It costs nothing to ask.
+            return await store.now()
+        return self.estimate_time() or await self.read_clock(store)
+
     def estimate_time(self, recent: float | None = None) -> int | None:
         """The store's time by a recent reading. It is behind by the answer's delay at most."""
         if self._reading is None:

@@ -5,15 +5,20 @@ them all. A change for which a head has moved is left out, and is then made unde
 """
 
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
 
 from ..errors import ConnectionLost, StoreError
 from ..store import Head, HeadMoved, StreamKey, Transaction, Write
+from ..values import clock
 from .core import Core, Unit, in_lock_order
+from .draft import Draft
 from .guessing import Guess, NeedsLocks
 
+S = TypeVar("S")
+C = TypeVar("C")
 T = TypeVar("T")
 
 _SHARED_IN_DOUBT = (
@@ -29,6 +34,27 @@ async def change(core: Core, work: Callable[[Unit], Awaitable[T]], heads: Sequen
     """
     await commit([proposal := Proposal(core, work, heads)])
     return proposal.outcome() if proposal.is_settled else await core.change(work)
+
+
+async def change_one(
+    core: Core, seen: Draft[S, C], work: Callable[[Draft[S, C], datetime], Awaitable[T]]
+) -> T:
+    """As `change`, for work that needs only one entity and the time, and so needs no `Unit`.
+
+    `seen` is that entity as of its last commit, and is left as it is.
+    """
+
+    async def under_lock(unit: Unit) -> T:
+        draft = await unit.lock(seen.entity, seen.id)
+        return await work(draft, clock.to_time(await unit.transaction.now()))
+
+    now = await core.known.guess_time(core.store, core.executor.is_local)
+    try:
+        result = await work(draft := seen.copy(), clock.to_time(now))
+        write = draft.write(core.actor) if draft.changed else None
+    except Exception:  # Only the stored head can justify a refusal.
+        write = None
+    return result if write and await core.swap([write]) else await core.change(under_lock)
 
 
 async def commit(
