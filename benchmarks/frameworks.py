@@ -1,10 +1,11 @@
 """What recording adds to a model or tool call of each framework.
 
-uv run python -m benchmarks.frameworks [--rounds 7] [--postgres]
+uv run python -m benchmarks.frameworks [--rounds 7] [--postgres] [--large]
 
 An agent makes ten model calls and nine tool calls in a run, on OpenAI's own client.
 Its transport answers at once, so all that is timed is the framework, the client and the journal.
 The figure is the least time of a run with a recorder, less that of a run without, over the calls.
+`--large` gives the agent 20 tools, 30 turns and results of 4 KB.
 It has the run's own start and end in it. The exit code is 1 if recording adds 2 ms or more.
 """
 
@@ -27,7 +28,8 @@ from .race import sqlite_file
 
 os.environ |= {"LANGSMITH_TRACING": "false", "PYDANTIC_AI_NO_BANNER": "1"}
 
-TURNS, RUNS, MOST_MS = 10, 5, 2
+TURNS, TOOLS, SENTENCES = (30, 20, 64) if "--large" in sys.argv else (10, 1, 4)
+RUNS, MOST_MS = 5, 2
 CALLS = 2 * TURNS - 1
 PROMPT = "Look up each of the orders, and tell me which of them are late. " * 4
 BUDGET = es.Budget(usd="100")
@@ -35,7 +37,19 @@ BUDGET = es.Budget(usd="100")
 
 def look_up(order: int) -> str:
     """Find an order."""
-    return f"Order {order} left the warehouse on Monday, and is due on Thursday. " * 4
+    return f"Order {order} left the warehouse on Monday, and is due on Thursday. " * SENTENCES
+
+
+def another_tool(number):
+    def tool(customer: str, since: str, statuses: list[str], limit: int = 20) -> str:
+        """Find a customer's orders that have one of these statuses, the newest first."""
+        return ""
+
+    tool.__name__ = f"search_{number}"
+    return tool
+
+
+FUNCTIONS = [look_up, *map(another_tool, range(1, TOOLS))]
 
 
 def respond(request):
@@ -68,7 +82,7 @@ def langgraph(journal, budget, is_async):
         http_client=httpx2.Client(transport=transport),
         http_async_client=httpx2.AsyncClient(transport=transport),
     )
-    graph, input = create_agent(model, [look_up]), {"messages": [("user", PROMPT)]}
+    graph, input = create_agent(model, FUNCTIONS), {"messages": [("user", PROMPT)]}
     config = {"callbacks": [JournalCallbacks(journal, budget=budget)] if journal else []}
 
     async def run():
@@ -83,9 +97,10 @@ def openai_agents(journal, budget):
     from eventstore.adapters.openai_agents import JournalRunner
 
     model = agents.OpenAIChatCompletionsModel("gpt-4.1", client())
-    agent = agents.Agent("shop", model=model, tools=[agents.function_tool(look_up)])
+    agent = agents.Agent("shop", model=model, tools=[*map(agents.function_tool, FUNCTIONS)])
     runner = JournalRunner(journal, budget=budget) if journal else agents.Runner
-    return lambda: runner.run(agent, PROMPT, run_config=agents.RunConfig(tracing_disabled=True))
+    config = agents.RunConfig(tracing_disabled=True)
+    return lambda: runner.run(agent, PROMPT, run_config=config, max_turns=TURNS)
 
 
 def pydantic_ai(journal, budget):
@@ -97,7 +112,7 @@ def pydantic_ai(journal, budget):
 
     model = OpenAIChatModel("gpt-4.1", provider=OpenAIProvider(openai_client=client()))
     capabilities = [JournalCapability(journal, budget=budget)] if journal else []
-    agent = Agent(model, name="shop", tools=[look_up], capabilities=capabilities)
+    agent = Agent(model, name="shop", tools=FUNCTIONS, capabilities=capabilities)
     return lambda: agent.run(PROMPT)
 
 
@@ -125,6 +140,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--large", action="store_true")
     options, added = parser.parse_args(), []
     print("| ms a call | Alone | Recording adds | With a budget, it adds |\n|---|---|---|---|")
     with ExitStack() as stack:

@@ -112,9 +112,9 @@ def listed(
     if hour_cache and given.get("cache_write_1h_mtok"):
         given["cache_write_mtok"] = given["cache_write_1h_mtok"]
     rates = {
-        ours: EXACT.scaleb(rate, power)
+        ours: EXACT.scaleb(_tier(rate, usage.input_tokens), power)
         for theirs, (ours, power) in _RATES.items()
-        if (rate := _tier(given.get(theirs), usage.input_tokens)) is not None
+        if (rate := given.get(theirs)) is not None
     }
     by_the_piece = any(getattr(usage, count) and rate in rates for count, rate in _PIECES.items())
     # An entry without token rates is free only if its name says so.
@@ -134,9 +134,9 @@ def _covers(price: Price, usage: Usage) -> bool:
     return bool(usage.total_tokens) or not unpriced
 
 
-def _tier(rate: "Decimal | TieredPrices | None", input_tokens: int) -> Decimal | None:
+def _tier(rate: "Decimal | TieredPrices", input_tokens: int) -> Decimal:
     """The highest tier that the input passes sets the rate for every token of the call."""
-    if rate is None or isinstance(rate, Decimal):
+    if isinstance(rate, Decimal):
         return rate
     passed = [tier.price for tier in rate.tiers if input_tokens > tier.start]
     return passed[-1] if passed else rate.base

@@ -1,6 +1,7 @@
 """Any value that a framework hands over, as something that a run's events can hold."""
 
 import dataclasses
+import json
 import math
 import mimetypes
 import re
@@ -8,11 +9,14 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
+import msgspec
+
 from eventstore.values.files import File
-from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult, as_text
+from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult
 
 from ..providers.endpoint import public_settings
 
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _DEPTH = 50
 _VENDORS = {"together_ai": "together", "fireworks_ai": "fireworks"}
 _TRANSPORT = {
@@ -54,8 +58,16 @@ def plain(value: Any, above: tuple[int, ...] = ()) -> Any:
     return str(value)
 
 
+def schema(value: Any) -> Any:
+    """As `plain`, and many times as fast, for the JSON that is sent again with every request."""
+    try:
+        return msgspec.json.decode(msgspec.json.encode(value, enc_hook=plain))
+    except (msgspec.MsgspecError, TypeError, ValueError, RecursionError):
+        return plain(value)
+
+
 def text(value: Any) -> str:
-    return as_text(plain(value))
+    return value if isinstance(value := plain(value), str) else _encode(value)
 
 
 def model_info(vendor: str, name: str, settings: Mapping[str, Any]) -> ModelInfo:

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from eventstore.secrets.redactor import SHORTEST_VALUE, Redactor
@@ -15,6 +16,7 @@ _DIGIT = "[A-Za-z0-9+/]"
 _FILE = re.compile(
     rf"(?:(?<=\\[rnt])|(?<![A-Za-z0-9+/\\])){_DIGIT}{{16,}}+(?:{_BREAK}++{_DIGIT}++)*+=*"
 )
+_MARK_DIGITS = bytes(bool(re.match(_DIGIT, chr(byte))) for byte in range(256))
 _BREAKS = re.compile(_BREAK)
 # Only these stretches are scanned, for an image has few of them and would take seconds whole.
 _READABLE = re.compile(rf"[^\x00-\x08\x0e-\x1f\ufffd]{{{SHORTEST_VALUE},}}")
@@ -28,7 +30,7 @@ def sealed(item: Any, redactor: Redactor) -> Any:
 
 
 def has_file_to_hide(text: str, redactor: Redactor) -> bool:
-    return any(_hides(file, redactor) for file in set(_FILE.findall(text)))
+    return any(_hides(file, redactor) for file in {one[0] for one in _files(text)})
 
 
 def unsealed(items: list[Any]) -> list[Any]:
@@ -48,7 +50,7 @@ def left_out(value: Any, redactor: Redactor) -> Any:
 
 
 def _text_without(text: str, redactor: Redactor) -> str:
-    starts = {file.start() for file in _FILE.finditer(text) if _hides(file[0], redactor)}
+    starts = {file.start() for file in _files(text) if _hides(file[0], redactor)}
     if not starts:
         return text
     # Part of a credential, as of a JWT, must stay, or redaction would not know the rest of it.
@@ -60,6 +62,19 @@ def _text_without(text: str, redactor: Redactor) -> str:
                 if file.end() <= span.end
             }
     return _FILE.sub(lambda file: LEFT_OUT if file.start() in starts else file[0], text)
+
+
+def _files(text: str) -> Iterator[re.Match[str]]:
+    """As `_FILE.finditer`, which would spend 20 times as long on the text between them."""
+    marks, at = text.encode("ascii", "replace").translate(_MARK_DIGITS), 0
+    while (start := marks.find(b"\1" * 16, at)) >= 0:
+        found = _FILE.match(text, start) or _FILE.match(
+            text, start + 1
+        )  # After an escape's letter.
+        if found:
+            yield found
+        if (at := found.end() if found else marks.find(0, start)) < 0:
+            return
 
 
 def _is_sealed(item: Any) -> bool:

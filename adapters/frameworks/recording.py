@@ -27,7 +27,6 @@ from eventstore.runs import events as e
 from eventstore.runs.fold import RUN
 from eventstore.runs.pending import Answer
 from eventstore.runs.state import Run, RunDraft, RunStatus, view
-from eventstore.store import Head
 from eventstore.values import clock
 from eventstore.values.codec import dumps
 from eventstore.values.messages import Reply, Setup

@@ -147,7 +147,7 @@ def _message(message: BaseMessage) -> Message:
 
 def _schema(tool: Any) -> ToolSchema:
     """It is in the vendor's own form by now. One of the vendor's own tools has only settings."""
-    given = describing.plain(tool)
+    given = describing.schema(tool)
     given = given.get("function", given) if isinstance(given, dict) else {"name": str(given)}
     rest = {key: value for key, value in given.items() if key not in ("name", "description")}
     parameters = rest.get("parameters") or rest.get("input_schema") or public_settings(rest)

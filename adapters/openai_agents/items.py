@@ -167,7 +167,7 @@ def _part(item: Mapping[str, Any]) -> Part:
 def _schema(tool: Tool | Handoff[Any, Any]) -> ToolSchema:
     if isinstance(tool, Handoff):
         return ToolSchema(
-            tool.tool_name, tool.tool_description, describing.plain(tool.input_json_schema)
+            tool.tool_name, tool.tool_description, describing.schema(tool.input_json_schema)
         )
-    parameters = describing.plain(getattr(tool, "params_json_schema", {}))
+    parameters = describing.schema(getattr(tool, "params_json_schema", {}))
     return ToolSchema(tool.name, getattr(tool, "description", None) or "", parameters)

@@ -51,13 +51,15 @@ _KEPT = (
 class _Prepared(NamedTuple):
     model: Model
     """It is held so that no other gets its `id`."""
+    given: Any
+    """A copy of the settings and the parameters that it was made of."""
     parameters: ModelRequestParameters
     setup: Setup
     limit: int | None
 
 
-Preparations = dict[tuple[int, str], _Prepared]
-"""A run's latest, which spares rewriting every tool's schema at each call."""
+Preparations = dict[int, _Prepared]
+"""A run's latest, by its model's `id`. It spares rewriting every tool's schema at each call."""
 
 
 def tracked(model: Model, tracker: Tracker, preparations: Preparations) -> Model:
@@ -213,11 +215,12 @@ def _request(
     parameters: ModelRequestParameters,
     preparations: Preparations,
 ) -> OutgoingRequest:
-    key = id(model), repr(msgspec.to_builtins((settings, parameters), enc_hook=repr))
-    if key not in preparations:
+    given = msgspec.to_builtins((settings, parameters), enc_hook=repr)
+    if not ((prepared := preparations.get(id(model))) and prepared.given == given):
+        prepared = _Prepared(model, given, *_prepare(model, settings, parameters))
         preparations.clear()
-        preparations[key] = _prepare(model, settings, parameters)
-    _, parameters, setup, limit = preparations[key]
+        preparations[id(model)] = prepared
+    parameters, setup, limit = prepared.parameters, prepared.setup, prepared.limit
     wraps_errors = model.system not in _FLAGS_ERRORS
     said = [one for message in messages for one in _messages(message, wraps_errors)]
     first = messages[0].parts if messages else ()
@@ -229,13 +232,13 @@ def _request(
 
 def _prepare(
     model: Model, given: ModelSettings | None, parameters: ModelRequestParameters
-) -> _Prepared:
+) -> tuple[ModelRequestParameters, Setup, int | None]:
     """As the model will send it, which settles the mode of output and drops some settings."""
     given, parameters = model.prepare_request(given, parameters)
     settings: dict[str, Any] = {**(given or {}), "thinking": parameters.thinking}
     settings["service_tier"] = settings.get("openai_service_tier") or settings.get("service_tier")
     tools = [
-        ToolSchema(one.name, one.description or "", describing.plain(one.parameters_json_schema))
+        ToolSchema(one.name, one.description or "", describing.schema(one.parameters_json_schema))
         for one in (*parameters.function_tools, *parameters.output_tools)
     ]
     tools += [
@@ -245,7 +248,7 @@ def _prepare(
     output = describing.plain(getattr(parameters.output_object, "json_schema", None))
     info = describing.model_info(model.system, model.model_name, settings)
     setup = Setup(info, "", tuple(tools), output)
-    return _Prepared(model, parameters, setup, settings.get("max_tokens"))
+    return parameters, setup, settings.get("max_tokens")
 
 
 def _messages(message: pai.ModelMessage, wraps_errors: bool) -> Iterator[Message]:

@@ -96,3 +96,12 @@ _texts = st.text() | st.sampled_from([FILE, "$secret", "x\ud83d"])
 )
 def test_any_item_comes_back_the_same(item):
     assert files.unsealed([files.sealed(item, es.connect(":memory:").core.redactor)]) == [item]
+
+
+def test_the_quick_search_for_files_finds_what_the_pattern_does():
+    chance = random.Random(1)
+    pieces = ["QUJD" * 4, "QUJD" * 2, "A" * 15, "n", "t", "\\", "\\n", "\n", "\r\n", "=", " ", "é"]
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 9)))
+        spans = [one.span() for one in files._FILE.finditer(text)]
+        assert [one.span() for one in files._files(text)] == spans, text
