@@ -13,6 +13,7 @@ import asyncpg
 
 from eventstore.errors import Busy, ConnectionLost, MidTransaction
 from eventstore.store import Traits
+from eventstore.values.cache import Cache
 
 from ..sql import failures
 from ..sql.cancelling import interruptible
@@ -33,6 +34,7 @@ ERRORS = (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientE
 
 # An asyncpg pool has no timeout of its own.
 POOL_SECONDS = 30.0
+_STATEMENTS_KEPT = 200
 
 # libpq's options for its socket, under the names that this platform may have for them.
 _TCP_OPTIONS = {
@@ -57,15 +59,18 @@ class Asyncpg(Intercepting):
         if self.raw._loop is not asyncio.get_running_loop():
             raise failures.other_loop("connection")
         try:
-            # This is `fetch`, which has no public way to pass over the application's codecs.
-            rows: Rows = await self.raw._execute(
-                sql, parameters, 0, None, ignore_custom_codec=True, record_class=asyncpg.Record
-            )
+            return await self._fetch(sql, parameters)
         except TimeoutError:
             raise Busy("Postgres did not answer within asyncpg's command_timeout.") from None
         except ERRORS as error:
             closed = isinstance(error, OSError) or self._is_closed()
             raise failures.from_postgres(error, getattr(error, "sqlstate", None), closed) from None
+
+    async def _fetch(self, sql: str, parameters: Parameters) -> Rows:
+        # This is `fetch`, which has no public way to pass over the application's codecs.
+        rows: Rows = await self.raw._execute(
+            sql, parameters, 0, None, ignore_custom_codec=True, record_class=asyncpg.Record
+        )
         return rows
 
     async def join(self) -> None:
@@ -107,6 +112,24 @@ class Asyncpg(Intercepting):
             return bool(self.raw.is_closed())
         except asyncpg.InterfaceError:  # A pool has taken it back.
             return True
+
+
+class _BehindPooler(Asyncpg):
+    """A connection of ours on which the server keeps no statement.
+
+    asyncpg would ask for a statement's types each time, in a round trip of its own. A statement
+    with no name keeps them on our side, and its text is sent again together with its values.
+    """
+
+    def __init__(self, raw: Any) -> None:
+        super().__init__(raw)
+        self._statements = Cache[str, Any](_STATEMENTS_KEPT)
+
+    async def _fetch(self, sql: str, parameters: Parameters) -> Rows:
+        if (statement := self._statements.get(sql)) is None:
+            self._statements.put(sql, statement := await self.raw.prepare(sql, name=""))
+        rows: Rows = await statement.fetch(*parameters)
+        return rows
 
 
 class _CheckedProtocol:
@@ -174,7 +197,7 @@ async def connect(options: dict[str, Any]) -> Asyncpg:
         connection.close()
         raise
     if pid != connection.backend_pid():
-        return connection
+        return _BehindPooler(connection.raw)
     connection.close()
     return await _connect(options)
 

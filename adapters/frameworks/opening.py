@@ -15,7 +15,7 @@ from eventstore.runs import control, spans, starting
 from eventstore.runs import events as e
 from eventstore.runs.access import Access
 from eventstore.runs.api import new_id
-from eventstore.runs.fold import RUN
+from eventstore.runs.fold import RUN, run_of
 from eventstore.runs.pending import Answer
 from eventstore.runs.state import Run, RunDraft, RunStatus, view
 from eventstore.secrets.redactor import is_lossy
@@ -177,7 +177,7 @@ async def resume(
     lost = [] if resumption and resumption.keeps_steps else earlier.finished_unseen()
     opened = TakenRun(draft, earlier, lost=lost, starts_over=starts_over)
     query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=draft.id)
-    opened.children = {one.id: one for one in map(_run_of, await core.store.find(query))}
+    opened.children = {one.id: one for one in map(run_of, await core.store.find(query))}
     await _index(core, opened, recent)
     return opened
 
@@ -235,12 +235,8 @@ async def _recent(core: Core, thread_id: str | None) -> list[Head]:
     return heads
 
 
-def _run_of(head: Head) -> Run:
-    return replace(RUN.state_of(head), tenant=head.tenant, version=head.version)
-
-
 def _roots(recorder: FrameworkRecorder, heads: Sequence[Head]) -> Iterator[Run]:
-    runs = (_run_of(head) for head in heads if not (head.parent_id or is_erased(head)))
+    runs = (run_of(head) for head in heads if not (head.parent_id or is_erased(head)))
     return (run for run in runs if run.driver == recorder.framework)
 
 

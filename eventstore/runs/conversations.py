@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from ..entities import reading
 from ..entities.core import Core
 from ..store import Row, RowQuery
+from . import events as e
 from . import threads
-from .events import ContextTrimmed, RunEvent
 from .state import Run, RunStatus
 from .threads import THREAD, Thread
 
@@ -24,8 +24,10 @@ _ROWS_PER_QUERY = 50
 """About how many rows can be read for the cost of one more query."""
 _THREADS_NOTED = 10_000
 _RUNS_KEPT, _CHARACTERS_KEPT = 10_000, 2**24
+_SAY_NOTHING = (e.Delta, e.RunTaken, e.RunAwaited, e.RunPaused, e.RunWoken, e.RunCompleted)
+"""The commonest events that have no bearing on a conversation."""
 
-EventsOf = Callable[[Core, Run, Sequence[Row]], Awaitable[list[RunEvent]]]
+EventsOf = Callable[[Core, Run, Sequence[Row]], Awaitable[list[e.RunEvent]]]
 """Gives a run's events, from those of its rows that were read already if they are all."""
 
 
@@ -34,7 +36,7 @@ class Earlier(NamedTuple):
 
     follows: str | None
     omits: tuple[str, ...]
-    events: list[RunEvent]
+    events: list[e.RunEvent]
     has_ended: bool
     erasures: int
     """How many of the thread's runs had been erased before it was read."""
@@ -67,7 +69,7 @@ async def read(
     """
     reader = _Reader(core, follows, omits, thread, uses_cache=not to_audit)
     erasures = thread.erasures if thread else 0
-    runs: list[list[RunEvent]] = []  # Newest first.
+    runs: list[list[e.RunEvent]] = []  # Newest first.
     needed, has_ended = None, True
     while len(runs) != needed and (found := await reader.next(events_of)):
         run, events = found
@@ -75,7 +77,7 @@ async def read(
         # One that has not completed may yet be retried, unless a later run has begun.
         is_over = run.status is RunStatus.COMPLETED if len(runs) == 1 else not run.active
         has_ended = has_ended and is_over
-        trims = [(one, one.cut) for one in events if isinstance(one, ContextTrimmed) and one.cut]
+        trims = [(one, one.cut) for one in events if isinstance(one, e.ContextTrimmed) and one.cut]
         if trims and needed is None and threads.has_joined(run):
             (trim, cut), thread = trims[-1], thread or await _thread_of(core, run)
             if to_audit or cut.erasures == thread.erasures:
@@ -84,7 +86,7 @@ async def read(
     events = [event for events in reversed(runs) for event in events]
     if len(runs) == needed:  # Earlier trims count messages that were not read.
         at = next(index for index, one in enumerate(events) if one is trim)
-        untrimmed = [one for one in events[:at] if not isinstance(one, ContextTrimmed)]
+        untrimmed = [one for one in events[:at] if not isinstance(one, e.ContextTrimmed)]
         events[: at + 1] = [*untrimmed, replace(trim, dropped=cut.dropped)]
     return Earlier(follows, omits, events, has_ended, erasures)
 
@@ -103,7 +105,7 @@ class _Reach(NamedTuple):
 
 class _KeptRun(NamedTuple):
     run: Run
-    events: list[RunEvent]
+    events: list[e.RunEvent]
 
 
 class _Reader:
@@ -130,7 +132,7 @@ class _Reader:
         self._rows: dict[str, list[Row]] = {}
         self._oldest = "", 0
 
-    async def next(self, events_of: EventsOf) -> tuple[Run, list[RunEvent]] | None:
+    async def next(self, events_of: EventsOf) -> tuple[Run, list[e.RunEvent]] | None:
         if not self._batch:
             await self._fetch()
         if not self._batch:
@@ -139,16 +141,17 @@ class _Reader:
         rows = self._rows.pop(run.stream, [])[: run.version]
         self._oldest = run.stream, rows[0].position if rows else 0
         if (events := self._kept(run)) is None:
-            events = await events_of(self._core, run, rows)
+            found = await events_of(self._core, run, rows)
+            events = [one for one in found if not isinstance(one, _SAY_NOTHING)]
             is_plain = len(rows) == run.version and not any(row.sealed for row in rows)
             if self._cache and is_plain and not run.active:
                 size = sum(len(row.data or "") for row in rows)
                 self._cache.put((run.tenant, run.stream), _KeptRun(run, events), size)
         if saw_omitted:  # Its trims count or repeat the omitted run's messages.
-            events = [one for one in events if not isinstance(one, ContextTrimmed)]
+            events = [one for one in events if not isinstance(one, e.ContextTrimmed)]
         return run, events
 
-    def _kept(self, run: Run) -> list[RunEvent] | None:
+    def _kept(self, run: Run) -> list[e.RunEvent] | None:
         kept = self._cache and self._cache.get((run.tenant, run.stream))
         return kept.events if kept and kept.run == run else None
 

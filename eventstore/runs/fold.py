@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..backlog import with_priority
 from ..entities.entity import Entity, Summary, Transitions
 from ..errors import Refused
+from ..store import Head
 from ..values import clock
 from ..values.messages import as_text
 from ..values.usage import Usage, add_costs
@@ -300,6 +301,10 @@ def summarise(run: Run) -> Summary:
 RUN = Entity("run", initial=Run(), decide=decide, evolve=evolve, summarise=summarise)
 RUN.steady = (e.Step,)
 RUN.leased = (RUNNING.value,)
+
+
+def run_of(head: Head) -> Run:
+    return replace(RUN.state_of(head), tenant=head.tenant, version=head.version)
 
 
 def with_notices(run: Run, event: e.RunEvent) -> list[e.RunEvent]:

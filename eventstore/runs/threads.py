@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from ..entities import reading
 from ..entities.core import Core, Unit
-from ..entities.draft import Draft
 from ..entities.entity import Entity, Summary, is_erased
 from ..entities.operations import Api, Mode, operation
 from ..errors import ContentDropped, IntegrityError, MissingKey, NotFound, Refused
@@ -19,10 +18,10 @@ from ..values.codec import Value
 from ..values.messages import Message
 from . import state_chain
 from .events import RunEvent, RunStarted
-from .fold import RUN
+from .fold import RUN, run_of
 from .history import history, transcribe
 from .pending import Pending, Watch
-from .state import Run, RunDraft, RunStatus, view
+from .state import Run, RunDraft, RunStatus
 from .transcript import Transcript
 
 UNREADABLE = "unreadable"
@@ -104,13 +103,13 @@ async def back_from(
                 f"The conversation goes on from run {run_id!r}, which is not in this database or "
                 "bundle. Export it again from the database that has the earlier runs."
             )
-        draft = Draft(RUN, core.tenant, stream, head)
+        run = run_of(head)
         if run_id in omitted:
             omitted.remove(run_id)
         else:
-            yield view(draft), bool(omitted)
-        omitted.update(draft.state.omits)
-        run_id = draft.state.follows
+            yield run, bool(omitted)
+        omitted.update(run.omits)
+        run_id = run.follows
         if run_id and head.thread_id and RUN.stream(run_id) not in heads:
             heads = await page(head.thread_id, head.created + 1)
 

@@ -10,6 +10,7 @@ from eventstore.entities.leases import ClockWatch
 from eventstore.entities.turns import Turns
 from eventstore.errors import MidTransaction, UsageError
 from eventstore.store import HeadQuery, Notice
+from eventstore.values import clock
 
 from .diagnostics import logger, trace
 
@@ -36,6 +37,8 @@ class Lane:
         self._prefix = f"{RESERVED}{kind}/"
         self._took_all = True
         """The last claim left nothing, so a read should show that another is worth its locks."""
+        self._has_heard = self._has_taken = False
+        """If a commit has made something due, and the last claim got some, it needs no read."""
         self._backoff = self._rest_after_miss = self._rests_until = 0.0
         self._next_due = math.inf
         """By the store's clock. What is due later need not end the rest."""
@@ -44,7 +47,10 @@ class Lane:
         """Whether a commit makes something due before the rest ends, or may free a place."""
         is_blocked = bool(self._rest_after_miss and self._turns.limited)
         is_sooner = is_blocked if notice.due is None else notice.due < self._next_due
-        return is_sooner and notice.stream.startswith(self._prefix)
+        if not (is_sooner and notice.stream.startswith(self._prefix)):
+            return False
+        self._has_heard |= notice.due is not None and notice.due <= clock.now()
+        return True
 
     def wake(self) -> None:
         """End the rest, unless an error began it."""
@@ -66,7 +72,8 @@ class Lane:
             self._next_due = 0  # Nothing is news until a job ends.
         if not room or (self.rest > 0 and not strict):
             return {}
-        is_checked, limit = self._took_all, min(room, _CLAIMS_PER_COMMIT)
+        is_checked = self._took_all and not (self._has_heard and self._has_taken)
+        limit, self._has_heard = min(room, _CLAIMS_PER_COMMIT), False
         try:
             is_due = not is_checked or await self._core.executor.run(self._is_due())
             claimed = await self._take(limit, self._watch) if is_due else {}
@@ -82,6 +89,8 @@ class Lane:
             )
             return {}
         self._backoff, self._took_all = 0, len(claimed) < limit
+        if is_due:
+            self._has_taken = bool(claimed)
         if not (claimed or is_checked):  # A step of the clock may hide what is due.
             return await self.claim(room, strict)
         if is_due and not claimed:  # It is locked, or another's to take, or its queue is full.

@@ -208,11 +208,12 @@ class Worker:
             for lane in lanes:
                 started += await self._fill(lane, self._concurrency - lane.busy, jobs, is_last_look)
             lanes.reverse()
-            if started:
-                continue
-            rests = [lane.rest for lane in lanes if lane.busy < self._concurrency]
-            if is_last_look:
+            if is_last_look and not started:
                 return
+            # After a claim it looks again at once, and that look also serves for any news so far.
+            rests = (
+                [0.0] if started else [one.rest for one in lanes if one.busy < self._concurrency]
+            )
             if not rests:  # It could claim nothing, so it need not hear of commits.
                 await changes.wakeup.sleep(math.inf)
             elif await changes.wait_on_loop(min(rests)):
