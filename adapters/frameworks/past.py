@@ -175,29 +175,6 @@ class Past:
 
     def add(self, event: object, is_dropped: bool = False) -> None:
         match event:
-            case e.RunStarted():
-                self.input = event.input
-            case e.RunCompleted():
-                self.ending = event
-            case e.RunCancelled():
-                self.ending = event
-                if any(one.in_doubt for one in self.tools.values()):
-                    self.cut_short.add(self.invocation)
-            case e.RunTaken():
-                self.ending = None
-                self.invocation += 1
-            case e.RunFailed(error):
-                self.ending = event
-                if error.kind == ABANDONED:
-                    self.cut_short.add(self.invocation)
-            case e.RunRetried():
-                self.retried.add(self.invocation)
-            case e.RunPaused():
-                self.awaits = event.awaits
-                if any(one.pending.kind == "uncertain" for one in self.awaited):
-                    self.cut_short.add(self.invocation)
-                for one in self.tools.values():  # Those that began have stopped to ask.
-                    one.in_doubt &= one.invocation != self.invocation or bool(one.tries)
             case e.SetupChanged():
                 self._setup = event
             case e.MessagesSent() if self._setup:
@@ -223,6 +200,34 @@ class Past:
                 self.questions[id].answer, self.questions[id].is_dropped = answer, is_dropped
             case e.RunEvent() if event.line in self.tools:
                 self._advance(self.tools[event.line], event, is_dropped)
+            case _:
+                self._add_transition(event)
+
+    def _add_transition(self, event: object) -> None:
+        match event:
+            case e.RunStarted():
+                self.input = event.input
+            case e.RunCompleted():
+                self.ending = event
+            case e.RunCancelled():
+                self.ending = event
+                if any(one.in_doubt for one in self.tools.values()):
+                    self.cut_short.add(self.invocation)
+            case e.RunTaken():
+                self.ending = None
+                self.invocation += 1
+            case e.RunFailed(error):
+                self.ending = event
+                if error.kind == ABANDONED:
+                    self.cut_short.add(self.invocation)
+            case e.RunRetried():
+                self.retried.add(self.invocation)
+            case e.RunPaused():
+                self.awaits = event.awaits
+                if any(one.pending.kind == "uncertain" for one in self.awaited):
+                    self.cut_short.add(self.invocation)
+                for one in self.tools.values():  # Those that began have stopped to ask.
+                    one.in_doubt &= one.invocation != self.invocation or bool(one.tries)
 
     def _ask(self, asked: Asked) -> None:
         pending = asked.pending

@@ -5,9 +5,10 @@ pages can also be shared among processes.
 """
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol, TypedDict, runtime_checkable
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 import msgspec
 from msgspec.structs import replace
@@ -16,13 +17,15 @@ from eventstore.entities import reading
 from eventstore.entities.core import Core
 from eventstore.entities.operations import Async
 from eventstore.errors import NotFound, StoreError
-from eventstore.limits import OnProgress, check_count
+from eventstore.journal import AnyJournal, core_of
+from eventstore.limits import OnProgress, check_count, check_progress
 from eventstore.runs.api import Runs
 from eventstore.runs.fold import RUN
 from eventstore.runs.state import Run, view
 from eventstore.scanner.scanning import replaced
 from eventstore.store import HeadQuery
 
+from ..concurrency import run_sync
 from ..failures import describe
 from ..recording.divergence import Divergence, check_accept
 from ..recording.replay import EndOfReplay, ReplayLog, ReplayReport
@@ -30,19 +33,6 @@ from ..recording.replay import EndOfReplay, ReplayLog, ReplayReport
 _PAGE = 100
 _IDS_SHOWN = 5
 _SUMMARISER = re.compile(r"\.m\d+-summary\d+$")
-
-
-@runtime_checkable
-class Replayable(Protocol):
-    """Code that a record can be checked against: ours, or another framework's."""
-
-    name: str
-    _sensitive: frozenset[str]
-
-    @property
-    def children(self) -> Sequence["Replayable"]: ...
-
-    async def _replay(self, log: ReplayLog) -> None: ...
 
 
 class ReplayOptions(TypedDict, total=False):
@@ -132,6 +122,63 @@ def _merge(groups: list[ReplayGroup], more: list[ReplayGroup]) -> None:
         else:
             same.run_ids.extend(group.run_ids)
     groups.sort(key=lambda group: len(group.run_ids))
+
+
+class Replayable(ABC):
+    """Code that a record can be checked against: ours, or another framework's."""
+
+    name: str
+    _sensitive: frozenset[str] = frozenset()
+    """Names of tool arguments to redact."""
+
+    @property
+    def children(self) -> Sequence["Replayable"]:
+        """The agents that it is known to run."""
+        return ()
+
+    @abstractmethod
+    async def _replay(self, log: ReplayLog) -> None:
+        """Go through a run, and compare each decision with its record."""
+
+    async def replay(
+        self, journal: AnyJournal, run_id: str, **options: Unpack[ReplayOptions]
+    ) -> ReplayReport:
+        """Check that today's code would do what the run did. It calls no model and no tool."""
+        return await Replayer(self, core_of(journal), **options).one(run_id)
+
+    def replay_sync(
+        self, journal: AnyJournal, run_id: str, **options: Unpack[ReplayOptions]
+    ) -> ReplayReport:
+        """`replay`, for code that has no event loop."""
+        return run_sync("replay", lambda: self.replay(journal, run_id, **options))
+
+    async def replay_all(
+        self,
+        journal: AnyJournal,
+        *,
+        accept: Iterable[str] = (),
+        reveal: bool = False,
+        deps: object = None,
+        subagents: bool | Iterable["Replayable"] = True,
+        progress: OnProgress | None = None,
+        **filters: Any,
+    ) -> ReplaySummary:
+        """Replay each of its runs that `runs.list(**filters)` finds, grouped by what differs.
+
+        The runs below them are replayed too, unless `subagents` is False. It may also list the
+        agents that tools and nodes run by their own code. `progress` gets the number done so far.
+
+        The filter `agent` is this agent's name by default: give another to replay a renamed agent's
+        runs. `limit` takes only the newest so many. The code of the runs below is found through
+        `as_tool`, nodes and the context hook, and they are replayed whatever the filters. Runs are
+        read a page at a time, and only the ids of those in a group are kept.
+        """
+        replayer = Replayer(self, core_of(journal), accept, reveal, deps, subagents)
+        return await replayer.all(filters, check_progress(progress))
+
+    def replay_all_sync(self, journal: AnyJournal, **options: Any) -> ReplaySummary:
+        """`replay_all`, for code that has no event loop."""
+        return run_sync("replay_all", lambda: self.replay_all(journal, **options))
 
 
 class RunPage(NamedTuple):

@@ -1,7 +1,7 @@
 """What agents and graphs share: how a run is started, taken up again and replayed."""
 
 import functools
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Generic, Self, Unpack
 
@@ -11,7 +11,6 @@ import anyio.abc
 from eventstore.errors import UsageError
 from eventstore.execution.executor import block
 from eventstore.journal import AnyJournal, core_of
-from eventstore.limits import OnProgress, check_progress
 from eventstore.records import Record
 from eventstore.runs.state import OutputT, Run
 from eventstore.streams.feed import Filters, Follower, Reader
@@ -20,7 +19,7 @@ from ..concurrency import isolated, run_sync, task_group
 from ..recording.replay import ReplayReport
 from . import launch
 from .options import RunOptions, StartOptions
-from .replaying import Replayer, ReplayOptions, ReplaySummary
+from .replaying import ReplayOptions
 from .session import Program, Session
 
 
@@ -182,38 +181,4 @@ class Runnable(Program, Generic[OutputT]):
         `es.ContentDropped`. It checks each event against the hash chain, and needs the key if the
         run has masked content.
         """
-        return await Replayer(self, core_of(journal), **options).one(run_id)
-
-    def replay_sync(
-        self, journal: AnyJournal, run_id: str, **options: Unpack[ReplayOptions]
-    ) -> ReplayReport:
-        """`replay`, for code that has no event loop."""
-        return run_sync("replay", lambda: self.replay(journal, run_id, **options))
-
-    async def replay_all(
-        self,
-        journal: AnyJournal,
-        *,
-        accept: Iterable[str] = (),
-        reveal: bool = False,
-        deps: object = None,
-        subagents: bool | Iterable["Runnable"] = True,
-        progress: OnProgress | None = None,
-        **filters: Any,
-    ) -> ReplaySummary:
-        """Replay each of its runs that `runs.list(**filters)` finds, grouped by what differs.
-
-        The runs below them are replayed too, unless `subagents` is False. It may also list the
-        agents that tools and nodes run by their own code. `progress` gets the number done so far.
-
-        The filter `agent` is this agent's name by default: give another to replay a renamed agent's
-        runs. `limit` takes only the newest so many. The code of the runs below is found through
-        `as_tool`, nodes and the context hook, and they are replayed whatever the filters. Runs are
-        read a page at a time, and only the ids of those in a group are kept.
-        """
-        replayer = Replayer(self, core_of(journal), accept, reveal, deps, subagents)
-        return await replayer.all(filters, check_progress(progress))
-
-    def replay_all_sync(self, journal: AnyJournal, **options: Any) -> ReplaySummary:
-        """`replay_all`, for code that has no event loop."""
-        return run_sync("replay_all", lambda: self.replay_all(journal, **options))
+        return await super().replay(journal, run_id, **options)

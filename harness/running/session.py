@@ -1,6 +1,6 @@
 """A session executes one run in this process, until the run ends, pauses or is released."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -40,9 +40,9 @@ from ..concurrency import task_group, time_limit
 from ..failures import describe, is_failure
 from ..recording.gate import digest
 from ..recording.recorder import Recorder, never
-from ..recording.replay import ReplayLog
 from . import children, workspaces
 from .options import Limits, commands, patterns
+from .replaying import Replayable
 from .spending import Spending
 from .waiting import Linger, Wait, forever, lingering
 from .workspaces import Workspace, Workspaces
@@ -59,14 +59,12 @@ class Suspended(BaseException):
         """Whether the parent can go on with the child, and so is due whenever that is."""
 
 
-class Program(ABC):
+class Program(Replayable):
     """What a session executes: the settings and the logic of an agent or a graph.
 
     Users inherit all of it through `Runnable`, so what only the harness calls has an underscore.
     """
 
-    _sensitive: frozenset[str] = frozenset()
-    """Names of tool arguments to redact."""
     _converses = False
     """Whether its runs read the conversation of those that they follow."""
     _delegates = False
@@ -99,10 +97,6 @@ class Program(ABC):
     @abstractmethod
     async def _drive(self, session: "Session") -> None:
         """Call `session.load()`, then go on until the run is no longer running."""
-
-    @abstractmethod
-    async def _replay(self, log: ReplayLog) -> None:
-        """As `_drive`, but comparing each decision with a record."""
 
     @abstractmethod
     def _stored_input(self, input: Any) -> tuple[Any, tuple[Image | File, ...]]:

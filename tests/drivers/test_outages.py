@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 
 import anyio
+import asyncpg
 import psycopg
 import pytest
 import sqlalchemy as sa
@@ -269,3 +270,21 @@ async def test_eight_clients_behind_pgbouncer(kind, pooled_url, prefix):
     await together(*map(client, range(8)))
     with es.connect(pooled_url, prefix=prefix) as journal:
         assert len(journal.feed().records) == 128
+
+
+async def test_behind_pgbouncer_asyncpg_asks_only_once_for_a_statements_types(
+    pooled_url, prefix, monkeypatch
+):
+    described, describe = [], asyncpg.Connection._get_statement
+
+    def counted(connection, query, *arguments, **options):
+        described.append(query)
+        return describe(connection, query, *arguments, **options)
+
+    url = pooled_url.replace("postgresql:", "postgresql+asyncpg:")
+    async with await es.aconnect(url, prefix=prefix) as journal:
+        monkeypatch.setattr(asyncpg.Connection, "_get_statement", counted)
+        for number in range(10):
+            await journal.append("notes", [Note(str(number))])
+            assert texts(await journal.read("notes"))[-1] == str(number)
+    assert 0 < len(described) == len(set(described))

@@ -421,3 +421,18 @@ def test_a_worker_can_share_the_applications_only_connection(tmp_path):
 def test_bad_settings_are_refused(memory, options, message):
     with pytest.raises(es.Error, match=message):
         Worker(memory, **{"agents": [scripted([])], **options})
+
+
+async def test_a_worker_stops_taking_locks_for_the_runs_of_other_agents(memory, monkeypatch):
+    """After work of its own it claims on a notice alone, but only until a claim gets nothing."""
+    ours, theirs = scripted(["Hi."], name="ours"), scripted(["Hi."])
+    tries, claim = [], claims.claim
+    monkeypatch.setattr(claims, "claim", lambda *given: tries.append(1) or claim(*given))
+    async with serving(Worker(memory, [ours])):
+        await reaches(memory, (await ours.start(memory, "?")).id, "completed")
+        tries.clear()
+        for _ in range(10):
+            await theirs.start(memory, "?")
+            await anyio.sleep(0.01)
+        assert len(tries) <= 1
+        await reaches(memory, (await ours.start(memory, "?")).id, "completed")
