@@ -128,7 +128,11 @@ class _BehindPooler(Asyncpg):
     async def _fetch(self, sql: str, parameters: Parameters) -> Rows:
         if (statement := self._statements.get(sql)) is None:
             self._statements.put(sql, statement := await self.raw.prepare(sql, name=""))
-        rows: Rows = await statement.fetch(*parameters)
+        try:
+            rows: Rows = await statement.fetch(*parameters)
+        except ERRORS:
+            self._statements.discard(sql)  # A migration may have changed its types.
+            raise
         return rows
 
 

@@ -58,9 +58,9 @@ class Bill:
     def __init__(self, tariff: Tariff, request: OutgoingRequest, keys: list[bytes]) -> None:
         """`keys` are the request's messages, encoded."""
         self._tariff, self._request = tariff, request
-        setup = request.setup
-        tokens = len(dumps(setup)) // _BYTES_PER_TOKEN + sum(map(_tokens, request.messages, keys))
-        price = tariff.quote(tokens, setup.model.settings)
+        self.setup = dumps(request.setup)
+        tokens = len(self.setup) // _BYTES_PER_TOKEN + sum(map(_tokens, request.messages, keys))
+        price = tariff.quote(tokens, request.setup.model.settings)
         self.forecast = e.Forecast(tokens, max_output_tokens=request.limit, price=price)
         self.hold = Allowance()
 

@@ -6,6 +6,7 @@ import math
 import mimetypes
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from enum import Enum
 from typing import Any
 
@@ -60,10 +61,10 @@ def plain(value: Any, above: tuple[int, ...] = ()) -> Any:
 
 def schema(value: Any) -> Any:
     """As `plain`, and many times as fast, for the JSON that is sent again with every request."""
-    try:
-        return msgspec.json.decode(msgspec.json.encode(value, enc_hook=plain))
-    except (msgspec.MsgspecError, TypeError, ValueError, RecursionError):
-        return plain(value)
+    with suppress(msgspec.MsgspecError, TypeError, ValueError, RecursionError):
+        if (copy := msgspec.json.decode(msgspec.json.encode(value))) == value:
+            return copy
+    return plain(value)
 
 
 def text(value: Any) -> str:

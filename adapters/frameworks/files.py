@@ -68,9 +68,8 @@ def _files(text: str) -> Iterator[re.Match[str]]:
     """As `_FILE.finditer`, which would spend 20 times as long on the text between them."""
     marks, at = text.encode("ascii", "replace").translate(_MARK_DIGITS), 0
     while (start := marks.find(b"\1" * 16, at)) >= 0:
-        found = _FILE.match(text, start) or _FILE.match(
-            text, start + 1
-        )  # After an escape's letter.
+        # The first of these digits may be the letter of an escape, as in `\n`.
+        found = _FILE.match(text, start) or _FILE.match(text, start + 1)
         if found:
             yield found
         if (at := found.end() if found else marks.find(0, start)) < 0:

@@ -73,6 +73,8 @@ class Playback(Tracker):
         self._tools = [one for one in past.tools.values() if one.has_started or one.tries]
         self._tries = {one.id: [t for t in one.tries if t.is_whole] for one in self._tools}
         self._questions = [one for one in past.questions.values() if _is_its_own(one, past)]
+        self._resumed_with: set[str] = set()
+        """The keys of the questions that paused the run since its latest model call."""
         self._children: list[Playback] = []
         """Those that no tool ran, such as a guardrail's. Today's code will run them again."""
         self._name = past.run.agent
@@ -145,6 +147,7 @@ class Playback(Tracker):
             return None
         if not found:
             return None
+        self._resumed_with.update(one.key for one in found)
         extras = [
             self.past.kept[one.pending.id] for one in found if one.pending.id in self.past.kept
         ]
@@ -190,6 +193,7 @@ class Playback(Tracker):
 
     async def begin_model(self, request: OutgoingRequest) -> ModelTurn:
         self._check()
+        self._resumed_with.clear()  # A vendor may use a call's id again in its next reply.
         if not self._models:
             if isinstance(self.past.ending, e.RunFailed):
                 await self._wait_to_be_cancelled()
@@ -261,8 +265,10 @@ class Playback(Tracker):
         pass
 
     async def decided(self, question: Question, answer: Answer) -> None:
-        if asked := self._question_like(question):
-            self._take(asked)
+        """A framework also tells of the answers that it was resumed with, which are used up."""
+        same = [one for one in self._questions if one.key == question.key]
+        if same and question.key not in self._resumed_with:
+            self._take(same[0])
 
     async def end(self, output: Any = None, error: BaseException | None = None) -> None:
         self.waiting = output if isinstance(output, Waiting) and error is None else None

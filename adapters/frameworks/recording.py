@@ -25,11 +25,12 @@ from eventstore.harness.failures import describe
 from eventstore.runs import control, ending, metering, spans
 from eventstore.runs import events as e
 from eventstore.runs.fold import RUN
-from eventstore.runs.pending import Answer
+from eventstore.runs.pending import Answer, Deny
 from eventstore.runs.state import Run, RunDraft, RunStatus, view
+from eventstore.store import Head
 from eventstore.values import clock
 from eventstore.values.codec import dumps
-from eventstore.values.messages import Reply, Setup
+from eventstore.values.messages import Reply
 
 from ..catalog.prices import is_loaded, load_catalog
 from . import asking, leases, natives, opening, past
@@ -99,8 +100,8 @@ class Recording(Tracker):
         self._child_ids: dict[str, Recording] = {}
         self._models: dict[ModelTurn, Bill] = {}
         self._tools: set[ToolTurn] = set()
-        self._setup: tuple[int, Setup] | None = None
-        """The latest that was recorded, with the number of its model call."""
+        self._setup: tuple[int, bytes] | None = None
+        """The latest model call's number and its setup, as JSON, in which 1 is not true."""
         self._repeats: list[PastModelCall] = []
         """The model calls whose replies may not have reached the framework's state."""
         self._awaited: list[Asked] = []
@@ -155,7 +156,7 @@ class Recording(Tracker):
             if one.kept and one.invocation in earlier.cut_short
         ]
         if last := earlier.models.get(f"m{self.run.model_calls}"):
-            self._setup = self.run.model_calls, last.setup.setup
+            self._setup = self.run.model_calls, dumps(last.setup.setup)
         self._has_started = True
         leases.keep(self, self._core, self.run)
         if (resumption := self._invocation.resumption) and earlier.invocation == 1:
@@ -195,7 +196,7 @@ class Recording(Tracker):
             if isinstance(hold, Block):
                 return hold
             asker.events += unmade
-            if self._setup != (number - 1, request.setup):
+            if self._setup != (number - 1, bill.setup):
                 asker.events.append(e.SetupChanged(request.setup))
             asker.events.append(e.MessagesSent(id, stored, tuple(found), request.place))
             forecast = replace(bill.forecast, max_output_tokens=hold.cap or request.limit)
@@ -203,7 +204,7 @@ class Recording(Tracker):
             return number, hold
 
         number, hold = await self._begin(admit)
-        self._setup = number, request.setup
+        self._setup = number, bill.setup
         self._opened.messages.add((self.run.id, f"m{number}"), keys)
         if self._refusal and self._refusal.block.model:
             self._refusal = None  # The application has turned to a model that fits.
@@ -313,6 +314,9 @@ class Recording(Tracker):
 
     async def decided(self, question: Question, answer: Answer) -> None:
         await self.start()
+        call = self._opened.past.by_vendor_id.get(question.key)
+        if isinstance(answer, Deny) and call and call.tries and call.tries[-1].is_final:
+            return  # The framework calls it denied, but the record has how it ended.
 
         def decide(run: Run, asker: Asker, ledger: Ledger | None) -> None:
             if not (asked := asker.ask(question)).answer:
@@ -493,7 +497,7 @@ class Recording(Tracker):
             await self._commit(lambda run, asker, _: asker.events.extend(events), is_charged)
 
     async def _commit(self, decide: Decision[T], has_ledger: bool = True) -> T | None:
-        """It is None if the run is no longer ours."""
+        """It is None if the run is no longer ours. With no ledger, it leaves the budgets out."""
         core, seen, earlier = self._core, self._draft, self._opened.past
         accounts = seen.state.accounts if has_ledger else ()
 
@@ -529,7 +533,10 @@ class Recording(Tracker):
 
     def _note(self, draft: RunDraft) -> None:
         self.run, self._draft = view(draft), draft
-        self._heads = [draft.head] if draft.head else []
+
+    @property
+    def _heads(self) -> list[Head]:
+        return [self._draft.head] if self._draft.head else []
 
     def _is_ours(self, run: Run) -> bool:
         return run.status is RunStatus.RUNNING and run.fence == self._opened.run.fence

@@ -51,7 +51,7 @@ from ..frameworks.tracking import (
 )
 from . import tool_calls
 from .messages import arguments_of
-from .requests import Preparations, approval_of, tracked
+from .requests import Preparer, approval_of, tracked
 from .tool_calls import TrackedCall
 
 FRAMEWORK = "pydantic-ai"
@@ -69,7 +69,7 @@ class JournalCapability(AbstractCapability[Any]):
     _tracker: Tracker | None = None
     """A run's own copy has one, unless another capability has the run in a replay."""
     _results: DeferredToolResults | None = None
-    _preparations: Preparations
+    _preparer: Preparer
     _arguments: dict[str, tuple[RawArguments | None, Any]]
     """By call, as written and as validated. Filling in a default is no edit by middleware."""
 
@@ -97,7 +97,7 @@ class JournalCapability(AbstractCapability[Any]):
 
     async def for_run(self, ctx: Context) -> Self:
         own = copy.copy(self)
-        own._arguments, own._preparations = {}, {}
+        own._arguments, own._preparer = {}, Preparer()
         return own
 
     async def wrap_run(self, ctx: Context, *, handler: WrapRunHandler) -> AgentRunResult[Any]:
@@ -134,7 +134,7 @@ class JournalCapability(AbstractCapability[Any]):
         return node
 
     def get_wrapper_model(self, model: Model) -> Model | None:
-        return tracked(model, self._tracker, self._preparations) if self._tracker else None
+        return tracked(model, self._tracker, self._preparer) if self._tracker else None
 
     async def before_tool_validate(
         self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: RawArguments

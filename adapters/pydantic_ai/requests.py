@@ -1,6 +1,7 @@
 """Pydantic AI's model calls, tracked where they leave it: in a wrapper around the model."""
 
 import copy
+import pickle
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, NamedTuple, cast
@@ -50,33 +51,44 @@ _KEPT = (
 
 class _Prepared(NamedTuple):
     model: Model
-    """It is held so that no other gets its `id`."""
-    given: Any
-    """A copy of the settings and the parameters that it was made of."""
+    given: bytes
+    """The settings and the parameters that it was made of."""
     parameters: ModelRequestParameters
     setup: Setup
     limit: int | None
 
 
-Preparations = dict[int, _Prepared]
-"""A run's latest, by its model's `id`. It spares rewriting every tool's schema at each call."""
+class Preparer:
+    """Keeps a run's latest setup, which spares rewriting every tool's schema at each call."""
+
+    _latest: _Prepared | None = None
+
+    def prepare(
+        self, model: Model, settings: ModelSettings | None, parameters: ModelRequestParameters
+    ) -> _Prepared:
+        # Bytes are compared, for `==` would take 1 for True and overlook the order of keys.
+        given = pickle.dumps(msgspec.to_builtins((settings, parameters), enc_hook=repr))
+        latest = self._latest
+        if not (latest and latest.model is model and latest.given == given):
+            self._latest = latest = _Prepared(model, given, *_prepare(model, settings, parameters))
+        return latest
 
 
-def tracked(model: Model, tracker: Tracker, preparations: Preparations) -> Model:
+def tracked(model: Model, tracker: Tracker, preparer: Preparer) -> Model:
     """Each member of a `FallbackModel` makes calls of its own."""
     if not isinstance(model, FallbackModel):
-        return TrackedModel(model, tracker, preparations)
+        return TrackedModel(model, tracker, preparer)
     chain = copy.copy(model)
-    chain.models = [tracked(one, tracker, preparations) for one in model.models]
+    chain.models = [tracked(one, tracker, preparer) for one in model.models]
     return chain
 
 
 class TrackedModel(WrapperModel):
     """Asks a tracker before each request."""
 
-    def __init__(self, wrapped: Model, tracker: Tracker, preparations: Preparations) -> None:
+    def __init__(self, wrapped: Model, tracker: Tracker, preparer: Preparer) -> None:
         super().__init__(wrapped)
-        self._tracker, self._preparations = tracker, preparations
+        self._tracker, self._preparer = tracker, preparer
 
     async def request(
         self,
@@ -145,7 +157,7 @@ class TrackedModel(WrapperModel):
         tracker = self._tracker
         for call, why in _denials(messages):
             await tracker.whole(tracker.decided(approval_of(call), Deny(why)))
-        request = _request(self.wrapped, messages, settings, parameters, self._preparations)
+        request = _request(self.wrapped, messages, settings, parameters, self._preparer)
         turn = await tracker.acall(tracker.begin_model(request._replace(can_cap=can_cap)))
         if turn.cap:
             settings = cast(ModelSettings, {**(settings or {}), "max_tokens": turn.cap})
@@ -213,14 +225,9 @@ def _request(
     messages: list[pai.ModelMessage],
     settings: ModelSettings | None,
     parameters: ModelRequestParameters,
-    preparations: Preparations,
+    preparer: Preparer,
 ) -> OutgoingRequest:
-    given = msgspec.to_builtins((settings, parameters), enc_hook=repr)
-    if not ((prepared := preparations.get(id(model))) and prepared.given == given):
-        prepared = _Prepared(model, given, *_prepare(model, settings, parameters))
-        preparations.clear()
-        preparations[id(model)] = prepared
-    parameters, setup, limit = prepared.parameters, prepared.setup, prepared.limit
+    _, _, parameters, setup, limit = preparer.prepare(model, settings, parameters)
     wraps_errors = model.system not in _FLAGS_ERRORS
     said = [one for message in messages for one in _messages(message, wraps_errors)]
     first = messages[0].parts if messages else ()

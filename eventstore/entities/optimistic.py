@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
 
-from ..errors import ConnectionLost, StoreError
+from ..errors import ConnectionLost, NotFound, StoreError
 from ..store import Head, HeadMoved, StreamKey, Transaction, Write
 from ..values import clock
 from .core import Core, Unit, in_lock_order
@@ -45,7 +45,8 @@ async def change_one(
     """
 
     async def under_lock(unit: Unit) -> T:
-        draft = await unit.lock(seen.entity, seen.id)
+        if not (draft := await unit.lock(seen.entity, seen.id)).version:
+            raise NotFound(f"The {seen.entity.kind} {seen.id!r} is no longer in the database.")
         return await work(draft, clock.to_time(await unit.transaction.now()))
 
     now = await core.known.guess_time(core.store, core.executor.is_local)

@@ -115,16 +115,17 @@ async def _erase(core: Core, found: Head, receipt: Receipt) -> tuple[int, str]:
     workspace_changes: list[Row] = []
     run = RUN.state_of(found if found.kind == RUN.kind else None)
     thread_id = run.thread_id if has_joined(run) else None
-    if found.kind == RUN.kind and await _has_cost_to_come(core, run):
-        await control.stop_run(core, run.id, "It was erased.", at_once=True)
 
-    async def work(unit: Unit) -> tuple[int, str]:
+    async def work(unit: Unit) -> tuple[int, str] | None:
+        """It is None if the run must be ended first. Only its locked head can tell."""
         thread = await unit.lock(THREAD, thread_id) if thread_id else None
         head = (await unit.heads(found.stream)).get(found.stream)
         if head and is_erased(head):
             return 0, head.hash
         if receipt.before and head and head.hash != found.hash:
             raise _InUse
+        if head and head.kind == RUN.kind and await _has_cost_to_come(unit, RUN.state_of(head)):
+            return None
         if thread and thread.state.last_run_id:  # Else it has been erased itself.
             thread.decide(RunErased(run.id))
         trim, version = PayloadDrop(lambda row: True), 0
@@ -145,7 +146,8 @@ async def _erase(core: Core, found: Head, receipt: Receipt) -> tuple[int, str]:
         unit.stage(write)
         return len(trim.drops), write.after.hash
 
-    erased = await core.change(work)
+    while (erased := await core.change(work)) is None:
+        await control.stop_run(core, run.id, "It was erased.", at_once=True)
     changes = [one.event for one in to_records(workspace_changes)]
     rooted = [one for one in changes if isinstance(one, WorkspaceChanged) and one.root]
     if rooted and rooted[-1].change != "cleaned":
@@ -154,10 +156,19 @@ async def _erase(core: Core, found: Head, receipt: Receipt) -> tuple[int, str]:
     return erased
 
 
-async def _has_cost_to_come(core: Core, run: Run) -> bool:
-    """Ending a run charges its model call in flight, and adds its sub-agents' costs to its own."""
-    children = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=run.id, limit=1)
-    return run.active and bool(run.model_call_id or await core.store.find(children))
+async def _has_cost_to_come(unit: Unit, run: Run) -> bool:
+    """Ending a run charges its model calls in flight, and adds its sub-agents' costs to its own.
+
+    A framework's run may have several such calls, and its state names only the last.
+    """
+    if not run.active:
+        return False
+    children = HeadQuery(tenant=unit.core.tenant, kind=RUN.kind, parent_id=run.id, limit=1)
+    return bool(
+        run.model_call_id
+        or (run.driver and run.model_calls)
+        or await unit.transaction.find(replace(children, unlocked=True))
+    )
 
 
 async def _count(core: Core, head: Head) -> tuple[int, str]:

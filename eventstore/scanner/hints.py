@@ -19,9 +19,11 @@ def loosened(pattern: str) -> str:
 
     RE2 cannot look around or be possessive, and long counts would give it too many states.
     """
-    pattern = re.sub(r"\{[0-9]{2,}(?:,[0-9]*)?\}", "{12,}", pattern)
+    pattern = re.sub(
+        r"\{([0-9]{2,})(?:,[0-9]*)?\}", lambda n: f"{{{min(int(n[1]), 12)},}}", pattern
+    )
     pattern = re.sub(r"\(\?<?[=!](?:[^()]|\([^()]*\))*\)", "", pattern)
-    return re.sub(r"(?<=[}*+])\+", "", pattern)
+    return re.sub(r"(?<=[}*+?])\+", "", pattern)
 
 
 class Hints:

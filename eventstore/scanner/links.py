@@ -14,6 +14,7 @@ _ENDINGS = (
     "|confirm(?:ation)?|prod(?:uction)?|staging|dev|test|live|old|new"
 )
 _SUFFIX = rf"(?:(?![\w-])|[_-]?+(?:{_ENDINGS})(?![a-z_]))"
+# A comma may lead to the next column of a table, but not if a keyword argument follows it.
 _MAY_LINK = (
     r"""(?=[\s=>;|\]\x1b]|,(?!(?!value)\w++=)|:(?!//)|\\{0,15}+["'`\0][\s:=,;>|\]}*)\\\x1b]|'s """
     r"""|\\++[tunr]|\([\\"'`]|\)[\s\\v]|</|\*\*|\?=)"""
@@ -29,10 +30,10 @@ _ATTRIBUTES = r"(?: \w{1,24}+=[^\s<>]{1,128}+){0,3}+"
 _IS_CLOSED = r"(?=[^<>\0\n]{1,4096}+(?:</|<?\Z))"
 _FOR_WHOM = r"(?:is generated )?+for(?: (?!is |for )[^\s:\0]{1,64}+){1,4}+(?: is)?+"
 
-VERSION = rf"(?:{QUOTE}(?:old|new|from|to|before|after|current|previous)(?:_?[vV]alue)?{QUOTE}: ?)"
-"""A key in the record of a change, as in {"password": {"old": …, "new": …}}."""
+_OF_A_CHANGE = rf"{QUOTE}(?:old|new|from|to|before|after|current|previous)(?:_?[vV]alue)?{QUOTE}: ?"
+OLD_OR_NEW = rf"{_OF_A_CHANGE}(?={QUOTE})(?!{QUOTE}[\w.+-]++@[\w-]++\.)"
+"""The key of a value in the record of a change. Those of an e-mail have addresses."""
 _UNSET = rf"(?:(?:null|none|nil|{QUOTE}{{2}}),{SPACE})"
-_SEVERAL = rf"\[{SPACE}{_UNSET}?+|\{{{SPACE}(?:{VERSION}{_UNSET})?+{VERSION}"
 
 _QUOTES = r"""\\"'`\0"""
 # They are tried in this order. Some first look ahead, to fail sooner.
@@ -55,7 +56,7 @@ _LINKS = {
     # password = …, "password": […] and **Password:** …
     "assigned": (
         rf"(?=[{_QUOTES} \t\]*]*+(?:[:=?\x1b]|[tu](?<=\\.)|string))"
-        rf"{QUOTE}?+\]?+\*{{0,2}}+{_TYPE}{_COLOUR}{_IS}(?P<list>(?:{_SEVERAL})(?={QUOTE}))?+"
+        rf"{QUOTE}?+\]?+\*{{0,2}}+{_TYPE}{_COLOUR}{_IS}(?P<list>\[{SPACE}{_UNSET}?+(?={QUOTE}))?+"
     ),
     # <password>…, and <name>password</name><value>…
     "element": (
@@ -78,8 +79,13 @@ _LINKS = {
         rf" {{1,8}}+(?![(\[=-])(?=[en]?{QUOTE}|[^\s\0\\0-9!@#$%^&*]{{0,19}}+[^\s\0\\])"
     ),
 }
-# These have no value after them.
+# These have no value right after them.
 _IN_HEADER = rf"""(?=[ "`\]\\]*+(?:[,;|)\t\r\n]|(?<=\\)[rnt])){COLUMN}(?P<column>)"""
+_CHANGED = (
+    rf"{QUOTE}(?:: ?\[?+\{{(?=[^{{}}]{{0,200}}?{_OF_A_CHANGE})|,(?={SPACE}{_OF_A_CHANGE}))"
+    "(?P<changed>)"
+)
+"""As in {"password": {"by": "ann", "old": …}} and {"field": "password", "old": …}."""
 _AFTER_VALUE = rf"{QUOTE}{SPACE}\}}(?P<last>)"  # As in {"value": …, "name": "DB_PASSWORD"}.
 
 _LINKING_WORDS = "is|are|was|to |for|value|string|default|-"
@@ -130,7 +136,7 @@ def pattern(last_word: str, value: str) -> str:
     """A match ends where the value begins, and its `lastgroup` is the kind of link."""
     linked = rf"(?>{_one_of(_LINKS)})(?(indent)|{_NO_KEYWORD}{_NO_NAME}(?={value}))"
     name = rf"{last_word}(?P<end>){_SUFFIX}{_MAY_LINK}{_NO_PROSE}"
-    return f"{name}(?:{linked}|{_AFTER_VALUE}|{_IN_HEADER})"
+    return f"{name}(?:{_CHANGED}|{linked}|{_AFTER_VALUE}|{_IN_HEADER})"
 
 
 def _one_of(links: dict[str, str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 import msgspec
 
@@ -16,7 +17,7 @@ from .judging import (
     is_remark,
     is_secret,
 )
-from .links import VERSION
+from .links import OLD_OR_NEW
 from .syntax import BARE, BLANKS, BREAK, QUOTE, QUOTED, SCHEME, SPACE, Scanned, Span
 
 _JUDGED = 600
@@ -36,7 +37,8 @@ _cookies = re.compile(rf"""{QUOTE}?+[\w.-]{{1,64}}+=(?![{{$<%])([^\r\n\0"'\\]++)
 _more_words = re.compile(r"""(?: (?![#/|&(-]|\w+[=:])[^\s\0\\"`;]{1,64}+){1,12}+""").match
 _LINE = rf"(?:(?!{BREAK})[^\n\0])*+"
 _block = re.compile(rf"( {{1,40}}+){_LINE}(?:{BREAK}\1{_LINE})*+").match
-_next_item = re.compile(rf"{QUOTE},{SPACE}(?:{VERSION}|(?!{QUOTE}\w++{QUOTE}:))(?={QUOTE})").match
+_next_item = re.compile(rf"{QUOTE},{SPACE}(?={QUOTE})").match
+_old_and_new = re.compile(rf"(?P<key>{OLD_OR_NEW})|(?:{QUOTE}|\s|null|None|[0-9])\}}").finditer
 _value_before_name = re.compile(
     rf"""[vV]alue{QUOTE}: ?(?={QUOTE}[^\n]+,(?<=["'`\0],)"""
     rf"{SPACE}{QUOTE}(?i:name|key){QUOTE}: ?{QUOTE}\Z)"
@@ -126,6 +128,9 @@ class _Setting(msgspec.Struct):
         if self.link in ("element", "labelled"):
             found = _element(text, at)
             return [self._span(*found.span())] if found and is_secret(found[0], evidence) else []
+        if self.link == "changed":
+            keys = takewhile(lambda one: one["key"], _old_and_new(text, at, at + 2 * _JUDGED))
+            return [span for key in keys for span in self._values(key.end(), evidence)]
         if self.link == "last":
             field = text.rfind("alue", max(0, self.start - 4096), self.start)
             found = _value_before_name(text, field - 1, self.start) if field > 0 else None

@@ -9,9 +9,10 @@ from .syntax import BREAK, SPACE, Span
 
 _MARK = r"(?:[,;|\t]|\\{1,8}+t)"
 _NAME = r"""[ ]{0,40}+(?:\\{0,15}+["`\[])?+[a-z_][\w -]{0,80}+(?:\\{0,15}+["`\]])?+ {0,40}+"""
+_VALUES = rf"(?:overriding \w++ value )?+values{SPACE}\((?=[^;\0]{{0,1024}}')"
 COLUMN = (
-    rf"""(?:\\{{0,15}}+["`\]])?+ {{0,40}}+(?:{_MARK}{_NAME}){{0,24}}+"""
-    rf"(?:\){SPACE}(?:values{SPACE}\((?=[^;\0]{{0,256}}')|from stdin;{BREAK})"
+    rf"""(?:\\{{0,15}}+["`\]])?+ {{0,40}}+(?:{_MARK}{_NAME}){{0,64}}+"""
+    rf"(?:\){SPACE}(?:{_VALUES}|from stdin;{BREAK})"
     rf"|\|?+{BREAK}(?:[|+-][-+:| ]++{BREAK})?+(?=[^\n\0]{{0,64}}?{_MARK}[^\n0-9\0]{{0,256}}+[0-9]))"
 )
 """What follows a column's name: the rest of the header. It ends where the first row begins."""
@@ -19,7 +20,7 @@ COLUMN = (
 EXTENT = "table"
 """The name of a span that hides nothing. It says that all this text must be scanned together."""
 
-_LONGEST_HEADER, _LONGEST_ROW = 600, 2048
+_LONGEST_HEADER, _LONGEST_ROW = 2000, 2048
 # These read the text backwards from a column's name, to where the header starts.
 _QUOTE_OF_A_NAME = r"""(?:"\\*+(?= ?[,;\t\n\0(]|[nt]\\|\Z)|(?<=[,;\t])"\\*+)"""
 _start_of_header = re.compile(
@@ -29,7 +30,9 @@ _end_of_header = re.compile(rf"(?i)\)|\r|{BREAK}").search
 _marks = re.compile(r"[,;|\t]|\\++t").findall
 
 _SQL_STRING = r"""[NE]?'[^'\0]*+(?:(?:''|(?<=\\)'(?!\s*+[,)]))[^'\0]*+)*+'?"""
-_SQL_CELL = rf"""\s*+(?:{_SQL_STRING}(?:::\w++)?|[\w.$:?%-]++(?:\([^()\0]*+\))?)\s*+"""
+_ARGUMENTS = r"(?:\([^()\0]*+\)|\[[^\[\]\0]*+\])"  # Of a function, or of `ARRAY`.
+_CAST = r"(?:::[\w ]++(?:\[\])?+)"
+_SQL_CELL = rf"""\s*+(?:{_SQL_STRING}|[\w.$:?%-]++{_ARGUMENTS}?+){_CAST}?+\s*+"""
 _sql_cells = re.compile(_SQL_CELL).findall
 _sql_row = re.compile(rf"({_SQL_CELL}(?:,{_SQL_CELL})*+)(?:\)\s*+,\s*+\(|\)|,?\Z)").match
 _next_insert = re.compile(r"""(?i);\s*+insert into [\w."`\[\]]++ ?\(""").match
@@ -59,7 +62,7 @@ def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
     written, start, is_insert = text[name_ends - found.end() : at], at, text[at - 1] == "("
     width, mark, columns = _header(written)
     next_row, value_in = (_sql_row, _sql_string) if is_insert else (_line, _cell_text)
-    spans = []
+    spans, extents = [], []
     while columns and (row := next_row(text, at)):
         cells = _sql_cells(row[1]) if is_insert else _cells(row[1], mark)
         if len(cells) != width:
@@ -73,10 +76,11 @@ def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
                 spans.append(Span(cell + value.start(1), cell + value.end(1), "secret"))
         at = row.end()
         if is_insert and (more := _next_insert(text, at)) and text.startswith(written, more.end()):
-            name_ends = more.end()  # A dump repeats the header, so its rows need not be together.
-            at = name_ends + len(written)
+            if at - name_ends > _LONGEST_ROW:  # Else any window that has a row has its header.
+                extents.append(Span(name_ends, at, EXTENT))
+            name_ends, at = more.end(), more.end() + len(written)  # A dump repeats the header.
     if at > start and any(evidence > Evidence.KEY for _, evidence in columns):
-        spans.append(Span(name_ends, min(len(text), at + _LONGEST_ROW), EXTENT))
+        spans += [*extents, Span(name_ends, min(len(text), at + _LONGEST_ROW), EXTENT)]
     return spans, at
 
 

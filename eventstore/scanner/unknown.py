@@ -1,22 +1,25 @@
 """Tokens of no known format, told by their randomness and by a credential's name close before."""
 
 import re
+import string
 from collections.abc import Iterator
+from itertools import islice
 
 from .judging import evidence_of, is_name, set_of
 from .syntax import Scanned, Span, compiled
 
-_TOKEN = "token(?<!(?:page|next)token)(?<!(?:page|next)_token)"
+_TOKEN = "token(?<![^a-z](?:page|next)token)(?<![^a-z](?:page|next)_token)(?<!nextpagetoken)"
 NAME = (
     rf"(?:secrets?|crypt(?:ion)?|key(?:s|name)?|{_TOKEN}|auth)[^a-z]"
     r"|(?:credentials?|cipher|private|jwt)\b|passw|passphrase|preshared|_pk"
 )
 """One of these comes before each token that `near_names` finds."""
-NAME_OF_HEX = rf"(?:secret|{_TOKEN}|password|_pk|api[ _.-]?key)(?:_[a-z]{{1,12}})?"
+NAME_OF_HEX = rf"(?:secret|{_TOKEN}|password|_pk|api.?key)(?:_[a-z]{{1,12}})?"
 """Most hex is ids and digests, so its name must be closer, and say more."""
-VARIABLE = r"_[A-Z0-9]++=([\w+/-]{20})"
+VARIABLE = r"""_[A-Z0-9]++(=)(?:\\*+["'])?+([\w+/-]{20})"""
 
 _CHARACTERS_BEFORE, _WORDS_BEFORE = 80, 7
+_IN_A_VARIABLE = string.ascii_uppercase + string.digits + "_"
 _NAMES = set_of(
     "secret secrets credential credentials encrypt decrypt encryption cipher password passphrase "
     "private preshared key keys apikey token auth jwt pk"
@@ -31,8 +34,8 @@ _HEX = "(?:0x[0-9a-f]{64}|[0-9a-f]{32,128}+|[0-9A-F]{32,128}+)"
 _ANY = r"[A-Za-z0-9][\w+/-]{19,200}+(?:\.[\w-]{4,200}+){0,4}+={0,2}+"
 _hex, _token = (re.compile(_BEGINS + kind + _ENDS, re.ASCII).match for kind in (_HEX, _ANY))
 _name = re.compile(NAME.encode()).search
-# These read `Scanned.shapes`. A long word has small letters, capitals and digits, and is neither
-# an id such as `cus_…` nor a path or a name with a word between two marks.
+# This reads `Scanned.shapes`, where `q7Zp` is `a0Aa`. It finds a long word with small letters,
+# capitals and digits, unless that is an id like `cus_…` or has a word between marks, like `/logs/`.
 _MIXED = (
     rb"(?=[^ ]{20})(?!a{2,12}+_)(?=[^ A]*+A)(?=[^ 0]*+0)(?=[^ a]*+a)"
     rb"(?!(?:[aA0+]*+[_-])+?A?a{4,}+[_-])"
@@ -45,7 +48,7 @@ _reversed_words = re.compile(r"[a-z]++[A-Z]?|[A-Z]++").finditer
 def near_names(scanned: Scanned) -> Iterator[Span]:
     text, shapes = scanned.text, scanned.shapes
     start = name = -_CHARACTERS_BEFORE - 1
-    # Each search skips to what the other has found, so the text is read only once.
+    # The search for a token and that for a name skip to each other, so each reads the text once.
     while word := _next_mixed(shapes, start if start > name else name):
         start = word.end()
         if name < start - _CHARACTERS_BEFORE:
@@ -53,7 +56,7 @@ def near_names(scanned: Scanned) -> Iterator[Span]:
                 return
             name = found.start()
         if name < start and _is_named(text, start):
-            yield from _random(text, start)
+            yield from _span_if_random(text, start)
 
 
 def in_hex(scanned: Scanned) -> Iterator[Span]:
@@ -65,10 +68,11 @@ def in_hex(scanned: Scanned) -> Iterator[Span]:
 
 def in_variables(scanned: Scanned) -> Iterator[Span]:
     for name in compiled(VARIABLE).finditer(scanned.raw):
-        start = name.start(1)
-        variable = scanned.text[scanned.start_of_word(start - 1, _CHARACTERS_BEFORE) : start - 1]
+        equals, start = name.start(1), name.start(2)
+        before = scanned.text[max(0, equals - _CHARACTERS_BEFORE) : equals]
+        variable = before[len(before.rstrip(_IN_A_VARIABLE)) :]
         if _is_mixed(scanned.shapes, start) and not _is_for_data(variable):
-            yield from _random(scanned.text, start)
+            yield from _span_if_random(scanned.text, start)
 
 
 def _is_for_data(variable: str) -> bool:
@@ -80,9 +84,9 @@ def _is_named(text: str, start: int) -> bool:
     """The nearest word before a token that tells what it is decides."""
     before = text[start - _CHARACTERS_BEFORE if start > _CHARACTERS_BEFORE else 0 : start]
     name = ""
-    for n, found in enumerate(_reversed_words(before.replace("\\n", " ")[::-1])):
+    for found in islice(_reversed_words(before.replace("\\n", " ")[::-1]), _WORDS_BEFORE):
         word = found[0][::-1].lower()
-        if word in _NAMES_OF_DATA or (n == _WORDS_BEFORE and not name):
+        if word in _NAMES_OF_DATA:
             return False
         if name:  # This word says of what kind it is, as in "cache key".
             return name not in ("key", "token") or bool(evidence_of(f"{word}_{name}"))
@@ -90,7 +94,7 @@ def _is_named(text: str, start: int) -> bool:
     return bool(name)
 
 
-def _random(text: str, start: int) -> Iterator[Span]:
+def _span_if_random(text: str, start: int) -> Iterator[Span]:
     found = _token(text, start)
     if not found or _has_words(value := found[0]) or is_name(value):
         return

@@ -10,6 +10,7 @@ import msgspec
 from eventstore.errors import InvalidValue
 from eventstore.events import Event
 from eventstore.runs.events import OutputRejected, RunCompleted, SetupChanged
+from eventstore.values.codec import dumps
 
 from ..models.answers import LAST_BLOCK_RULE, without_thinking
 
@@ -84,7 +85,7 @@ def of_setups(
     version: int, recorded: SetupChanged, replayed: SetupChanged, mask: Mask
 ) -> Iterator[Divergence]:
     """One for each part that differs, so that none hides another."""
-    if recorded.setup == replayed.setup:
+    if dumps(recorded.setup) == dumps(replayed.setup):  # To `==`, 1 is True.
         return
     shared = {one.name for one in recorded.setup.tools} & {one.name for one in replayed.setup.tools}
     before, after = _parts(recorded, shared), _parts(replayed, shared)

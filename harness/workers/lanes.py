@@ -37,8 +37,10 @@ class Lane:
         self._prefix = f"{RESERVED}{kind}/"
         self._took_all = True
         """The last claim left nothing, so a read should show that another is worth its locks."""
-        self._has_heard = self._has_taken = False
-        """If a commit has made something due, and the last claim got some, it needs no read."""
+        self._has_heard = False
+        """A commit has made something due, though perhaps for a worker with other names."""
+        self._has_taken = False
+        """The last claim got work. Then a commit that makes more due is reason enough to claim."""
         self._backoff = self._rest_after_miss = self._rests_until = 0.0
         self._next_due = math.inf
         """By the store's clock. What is due later need not end the rest."""
@@ -72,10 +74,10 @@ class Lane:
             self._next_due = 0  # Nothing is news until a job ends.
         if not room or (self.rest > 0 and not strict):
             return {}
-        is_checked = self._took_all and not (self._has_heard and self._has_taken)
+        reads_first = self._took_all and not (self._has_heard and self._has_taken)
         limit, self._has_heard = min(room, _CLAIMS_PER_COMMIT), False
         try:
-            is_due = not is_checked or await self._core.executor.run(self._is_due())
+            is_due = not reads_first or await self._core.executor.run(self._is_due())
             claimed = await self._take(limit, self._watch) if is_due else {}
         except Exception as error:
             is_misuse = isinstance(error, UsageError) and not isinstance(error, MidTransaction)
@@ -91,7 +93,7 @@ class Lane:
         self._backoff, self._took_all = 0, len(claimed) < limit
         if is_due:
             self._has_taken = bool(claimed)
-        if not (claimed or is_checked):  # A step of the clock may hide what is due.
+        if not (claimed or reads_first):  # A step of the clock may hide what is due.
             return await self.claim(room, strict)
         if is_due and not claimed:  # It is locked, or another's to take, or its queue is full.
             rest = min(2 * self._rest_after_miss or _FIRST_REST_AFTER_MISS, _LONGEST_REST)

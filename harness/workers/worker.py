@@ -210,7 +210,7 @@ class Worker:
             lanes.reverse()
             if is_last_look and not started:
                 return
-            # After a claim it looks again at once, and that look also serves for any news so far.
+            # After a claim, a rest of 0 uses up the wake-ups so far, which the next look serves.
             rests = (
                 [0.0] if started else [one.rest for one in lanes if one.busy < self._concurrency]
             )

@@ -408,3 +408,72 @@ async def test_instructions_with_half_a_character_are_recorded(ai, ours):
     recorder = ours.JournalCapability(journal)
     await ai.Agent("test", instructions="Cut \ud83d", capabilities=[recorder]).run("Hi")
     assert journal.runs.request(journal.runs.list()[0].id).instructions == "Cut \ud83d"
+
+
+def calls_work(ai, turns, call_id=None):
+    def model(messages, info):
+        turn = len(messages) // 2
+        asked = ai.ToolCallPart("work", {"turn": turn}, call_id or f"call-{turn}")
+        return ai.ModelResponse([asked if turn < turns else ai.TextPart("Done.")])
+
+    return ai.models.function.FunctionModel(model)
+
+
+@pytest.mark.parametrize("call_id", [None, "always-the-same"])
+@pytest.mark.parametrize("answer", [es.Approve(), es.Deny("No."), es.Result("Made.")])
+async def test_a_run_with_an_approval_in_each_turn_replays(ai, ours, answer, call_id):
+    def work(turn: int) -> str:
+        return "Worked."
+
+    journal = es.connect(":memory:")
+    agent = ai.Agent(
+        calls_work(ai, 3, call_id),
+        tools=[ai.Tool(work, requires_approval=True)],
+        output_type=[str, ai.DeferredToolRequests],
+        capabilities=[recorder := ours.JournalCapability(journal)],
+    )
+    result = await agent.run("Go")
+    while (run := journal.runs.list()[0]).pending:
+        journal.runs.answer(run.id, run.pending[0].id, answer)
+        results = await recorder.results(run.id)
+        result = await agent.run(
+            message_history=result.all_messages(), deferred_tool_results=results
+        )
+    assert (run.output, types(journal, run).count("run.answered")) == ("Done.", 3)
+    assert (await ours.PydanticAIReplay(agent).replay(journal, run.id)).ok
+
+
+async def test_to_deny_a_call_in_doubt_records_no_approval(ai, ours):
+    async def work(turn: int) -> str:
+        scope.cancel()
+        await anyio.sleep_forever()
+
+    journal = es.connect(":memory:")
+    recorder = ours.JournalCapability(journal)
+    agent = ai.Agent(calls_work(ai, 1), name="shop", tools=[work], capabilities=[recorder])
+    with anyio.CancelScope() as scope:
+        await agent.run("Go", conversation_id="t")
+    with pytest.raises(es.Refused):
+        await agent.run("Go", conversation_id="t")
+    [run] = journal.runs.list(status="paused")
+    journal.runs.answer(run.id, run.pending[0].id, es.Deny("No."))
+    assert (await agent.run("Go", conversation_id="t")).output == "Done."
+    assert types(journal, run).count("run.input_requested") == 1
+    assert (await ours.PydanticAIReplay(agent).replay(journal, run.id)).ok
+
+
+async def test_a_setting_of_true_is_not_taken_for_1(ai, ours):
+    def agent(*values):
+        def settings(ctx):
+            return {"extra_body": {"flag": values[len(ctx.messages) // 2]}}
+
+        work = ai.Tool(lambda turn: "Worked.", name="work")
+        return ai.Agent(calls_work(ai, 1), name="shop", tools=[work], model_settings=settings)
+
+    journal = es.connect(":memory:")
+    await agent(1, True).run("Go", capabilities=[ours.JournalCapability(journal)])
+    [run] = journal.runs.list()
+    sent = [journal.runs.request(run.id, id).settings["extra_body"] for id in ("m1", "m2")]
+    assert str(sent) == "[{'flag': 1}, {'flag': True}]"
+    assert (await ours.PydanticAIReplay(agent(1, True)).replay(journal, run.id)).ok
+    assert not (await ours.PydanticAIReplay(agent(1, 1)).replay(journal, run.id)).ok

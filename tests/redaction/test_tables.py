@@ -10,6 +10,7 @@ from eventstore.scanner.scanning import WINDOW
 
 from .samples import stored
 
+WIDE = [f"column_number_{n}" for n in range(80)]
 # Each has the text before the rows, a row, and what is between two.
 TABLES = {
     "CSV": ("id,password,role\n", "{n},{secret},user", "\n"),
@@ -24,6 +25,17 @@ TABLES = {
     "COPY": ("COPY public.u (id, password, n) FROM stdin;\n", "{n}\t{secret}\t\\N", "\n"),
     "mysqldump": ("INSERT INTO `u` (`n`,`password`) VALUES ", "('O\\'Neil','{secret}')", ","),
     "T-SQL": ("INSERT INTO [u] ([id], [password]) VALUES ", "({n}, N'{secret}')", ",\n"),
+    "pg_dump, with an identity and an array": (
+        "",
+        "INSERT INTO u (id, tags, password) OVERRIDING SYSTEM VALUE "
+        "VALUES ({n}, ARRAY['a', 'b']::text[], '{secret}'::character varying);",
+        "\n",
+    ),
+    "80 columns": (
+        f"INSERT INTO u ({', '.join(WIDE[:40])}, password, {', '.join(WIDE[40:])}) VALUES ",
+        f"({'NULL, ' * 40}'{{secret}}'{', NULL' * 40})",
+        ",",
+    ),
     "a statement for each row": (
         "",
         """INSERT INTO "u" ("at", "password") VALUES (now(), '{secret}'::text);""",
@@ -59,6 +71,14 @@ def test_a_table_in_json_is_read_too(name):
 def test_tables_that_are_longer_than_a_window_are_read_to_their_ends(name):
     text, hidden = table(name, WINDOW // 10)
     is_hidden = stored(f"{text}\n\n{text}") == f"{hidden}\n\n{hidden}"
+    assert is_hidden
+
+
+@pytest.mark.parametrize("rows", [7, 90, 200, 1000, 5000])
+def test_a_dump_is_hidden_wherever_a_window_ends_in_its_statements(rows):
+    statements = WINDOW // 10 // rows + 1
+    text, hidden = [";\n".join([one] * statements) for one in table("mysqldump", rows)]
+    is_hidden = stored(text) == hidden
     assert is_hidden
 
 

@@ -1,3 +1,6 @@
+import asyncio
+import threading
+import time
 from decimal import Decimal
 
 import pytest
@@ -9,6 +12,7 @@ from eventstore.entities.entity import ENTITIES
 from eventstore.entities.trimming import Erased
 from eventstore.execution.executor import block
 from eventstore.harness.testing import ScriptedModel, call
+from eventstore.retention import erasing
 from eventstore.store import Write
 from eventstore.values import clock
 
@@ -265,3 +269,33 @@ def test_an_entity_says_what_stays_of_it(journal, erase, left, monkeypatch):
 def test_no_one_else_can_mark_a_stream_as_erased():
     with pytest.raises(es.InvalidValue, match="reserved"):
         es.connect(":memory:").tasks.spawn("ship", labels={"@erased": "true"})
+
+
+@pytest.mark.anyio
+async def test_a_call_that_begins_during_an_erasure_is_charged(journal, monkeypatch):
+    tool_began, may_return = threading.Event(), threading.Event()
+
+    @es.tool(read_only=True)
+    def look() -> str:
+        """Look."""
+        tool_began.set()
+        may_return.wait(30)
+        return "Seen."
+
+    async def after_the_next_call_began(core, heads):
+        may_return.set()
+        while journal.runs.get("r1").model_calls < 2:
+            time.sleep(0.005)
+
+    journal.budgets.open("team", Budget(usd="100"))
+    model = ScriptedModel([call("look"), "Done."], delay=0.3, price=es.Price(input="2", output="8"))
+    agent = es.Agent("shop", model=model, tools=[look])
+    running = asyncio.create_task(agent.run(journal, "?", run_id="r1", budgets=["team"]))
+    await asyncio.to_thread(tool_began.wait, 30)
+    cost_before = journal.runs.get("r1").cost
+    monkeypatch.setattr(erasing, "_hand_down", after_the_next_call_began)
+    await asyncio.to_thread(journal.erase, run_id="r1")
+    await asyncio.gather(running, return_exceptions=True)
+    budget = journal.budgets.get("team")
+    assert not budget.holds
+    assert budget.spent.usd == journal.runs.get("r1").cost > cost_before
