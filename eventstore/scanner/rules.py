@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from . import formats, links, named, unknown
+from . import formats, links, named, tables, unknown
 from .hints import loosened
 from .judging import Evidence, is_name, is_secret
 from .links import ANY_VALUE, COOKIES, LONG_VALUE
@@ -233,6 +233,7 @@ RULES = [
         rf"env \w{{1,64}}+{_after('pass', 'password', 'pwd')} ++",
         _in_docker,
     ),
+    _rule("create table ", tables.DUMP, tables.in_dumps),
     _rule("pragma (?:re)?key = ", r"pragma (?:re)?key = ", _following),
     _rule(
         r"kind(?:\W|u0000)+secret",

@@ -2,10 +2,11 @@
 
 import functools
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .judging import SHORTEST, Evidence, evidence_of, is_secret
-from .syntax import BREAK, SPACE, Span
+from .syntax import BREAK, SPACE, Scanned, Span
 
 _MARK = r"(?:[,;|\t]|\\{1,8}+t)"
 _NAME = r"""[ ]{0,40}+(?:\\{0,15}+["`\[])?+[a-z_][\w -]{0,80}+(?:\\{0,15}+["`\]])?+ {0,40}+"""
@@ -16,6 +17,12 @@ COLUMN = (
     rf"|\|?+{BREAK}(?:[|+-][-+:| ]++{BREAK})?+(?=[^\n\0]{{0,64}}?{_MARK}[^\n0-9\0]{{0,256}}+[0-9]))"
 )
 """What follows a column's name: the rest of the header. It ends where the first row begins."""
+_TABLE = r"""[\w."`\[\]\\]{1,128}+"""
+DUMP = (
+    rf"create table (?:if not exists )?+(?P<created>{_TABLE}) ?\((?P<columns>[^;\0]{{1,3000}}+);"
+    rf"(?:(?!create table)[^\0]){{0,500}}?(?P<insert>insert into (?P<filled>{_TABLE}) values ?\()"
+)
+"""SQLite and MySQL name a table's columns only as they create it, just before its rows."""
 
 EXTENT = "table"
 """The name of a span that hides nothing. It says that all this text must be scanned together."""
@@ -28,6 +35,12 @@ _start_of_header = re.compile(
 ).match
 _end_of_header = re.compile(rf"(?i)\)|\r|{BREAK}").search
 _marks = re.compile(r"[,;|\t]|\\++t").findall
+_PARENTHESES = re.compile(r"\((?:[^()]|\([^()]*+\))*+\)")
+_definitions = re.compile(
+    r"(?i)(?:^|,)(?:\s|\\++[rnt])*+"
+    r"(?!(?:constraint|primary|unique|foreign|check|fulltext|spatial)\b|(?:key|index) [`(])"
+    r"""[\\"`\[]*+(\w++)"""
+).findall
 
 _SQL_STRING = r"""[NE]?'[^'\0]*+(?:(?:''|(?<=\\)'(?!\s*+[,)]))[^'\0]*+)*+'?"""
 _ARGUMENTS = r"(?:\([^()\0]*+\)|\[[^\[\]\0]*+\])"  # Of a function, or of `ARRAY`.
@@ -35,7 +48,9 @@ _CAST = r"(?:::[\w ]++(?:\[\])?+)"
 _SQL_CELL = rf"""\s*+(?:{_SQL_STRING}|[\w.$:?%-]++{_ARGUMENTS}?+){_CAST}?+\s*+"""
 _sql_cells = re.compile(_SQL_CELL).findall
 _sql_row = re.compile(rf"({_SQL_CELL}(?:,{_SQL_CELL})*+)(?:\)\s*+,\s*+\(|\)|,?\Z)").match
-_next_insert = re.compile(r"""(?i);\s*+insert into [\w."`\[\]]++ ?\(""").match
+_next_insert = re.compile(
+    r"""(?i);(?:\s|\\++[rn])*+(?P<names>insert into [\w."`\[\]]++ ?\()?+"""
+).match
 _sql_string = re.compile(r"(?s)\s*+[NE]?'(.*(?=')|.*)").match
 
 _QUOTED_CELL = r'''\\*+"(?:[^"\n\0]++|"\\*+")*"'''
@@ -59,8 +74,28 @@ def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
     found = _start_of_header(text[max(0, name_ends - _LONGEST_HEADER) : name_ends][::-1])
     if not found:
         return [], at
-    written, start, is_insert = text[name_ends - found.end() : at], at, text[at - 1] == "("
-    width, mark, columns = _header(written)
+    written = text[name_ends - found.end() : at]
+    return _read_rows(text, _header(written), written, name_ends, at)
+
+
+def in_dumps(matches: Iterator[re.Match[bytes]], scanned: Scanned) -> Iterator[Span]:
+    """The matches are of `DUMP`."""
+    text, done = scanned.text, 0
+    for match in matches:
+        created, filled = (match[one].strip(b'\\"`[]') for one in ("created", "filled"))
+        if created == filled and match.start() >= done:
+            names = _definitions(_PARENTHESES.sub("", text[slice(*match.span("columns"))]))
+            columns = [(n, one) for n, one in enumerate(map(evidence_of, names)) if one]
+            header, insert = _TableHeader(len(names), ",", columns), slice(*match.span("insert"))
+            spans, done = _read_rows(text, header, text[insert], match.start(), match.end())
+            yield from spans
+
+
+def _read_rows(
+    text: str, header: _TableHeader, written: str, named_at: int, at: int
+) -> tuple[list[Span], int]:
+    """`written` is what comes before the first row, and a dump has it before each statement's."""
+    (width, mark, columns), start, is_insert = header, at, text[at - 1] == "("
     next_row, value_in = (_sql_row, _sql_string) if is_insert else (_line, _cell_text)
     spans, extents = [], []
     while columns and (row := next_row(text, at)):
@@ -76,11 +111,13 @@ def read(text: str, name_ends: int, at: int) -> tuple[list[Span], int]:
                 spans.append(Span(cell + value.start(1), cell + value.end(1), "secret"))
         at = row.end()
         if is_insert and (more := _next_insert(text, at)) and text.startswith(written, more.end()):
-            if at - name_ends > _LONGEST_ROW:  # Else any window that has a row has its header.
-                extents.append(Span(name_ends, at, EXTENT))
-            name_ends, at = more.end(), more.end() + len(written)  # A dump repeats the header.
+            if more["names"]:
+                if at - named_at > _LONGEST_ROW:  # Else any window that has a row has its names.
+                    extents.append(Span(named_at, at, EXTENT))
+                named_at = more.end()
+            at = more.end() + len(written)
     if at > start and any(evidence > Evidence.KEY for _, evidence in columns):
-        spans += [*extents, Span(name_ends, min(len(text), at + _LONGEST_ROW), EXTENT)]
+        spans += [*extents, Span(named_at, min(len(text), at + _LONGEST_ROW), EXTENT)]
     return spans, at
 
 

@@ -45,11 +45,13 @@ class Redaction(msgspec.Struct, frozen=True, kw_only=True):
       the connection strings of ODBC, .NET, JDBC and Go.
     - Values by their name: After `password`, `secret`, `api_key`, `authorization`, `cookie`,
       `token`, `DB_PASS`, `MAPS_KEY` and the like: in data, JSON, YAML, XML, `.env` files,
-      Dockerfiles, code and prose; in a pair, or as a `name` with a `value`.
+      Dockerfiles, code and prose; in a pair, as a `name` with a `value`, or as the `old` and
+      `new` of a change in JSON or data.
     - Random tokens: Of any form, a few words after a credential's name, or as an environment
       variable that is no id or digest.
     - In SQL and tables: `PASSWORD '…'`, `IDENTIFIED BY '…'`, and a `password` column of an
-      `INSERT`, a `COPY`, CSV, Markdown or a shell's table; `.pgpass`; `crypt`'s hashes.
+      `INSERT`, a `COPY`, CSV, Markdown or a shell's table; `.pgpass`; `crypt`'s hashes. An
+      `INSERT` must name its columns, or come right after its `CREATE TABLE`.
     - In commands: The password options of `mysql`, `mariadb`, `mongosh`, `sqlcmd`, `redis-cli`,
       `sshpass`, `ldapsearch`, `docker login` and their kin, and `curl -u`, as text or as a list of
       arguments; what is piped to `sudo -S` or `--password-stdin`.

@@ -2,7 +2,9 @@
 
 import json
 import random
+import sqlite3
 import string
+from contextlib import closing
 
 import pytest
 
@@ -30,6 +32,19 @@ TABLES = {
         "INSERT INTO u (id, tags, password) OVERRIDING SYSTEM VALUE "
         "VALUES ({n}, ARRAY['a', 'b']::text[], '{secret}'::character varying);",
         "\n",
+    ),
+    "SQLite's dump": (
+        'CREATE TABLE IF NOT EXISTS "u" (id INTEGER, n DECIMAL(9,2) CHECK (n IN (1,2)),\n'
+        "  password TEXT, PRIMARY KEY (id, n));\n",
+        "INSERT INTO u VALUES({n},1,'{secret}');",
+        "\n",
+    ),
+    "mysqldump's default": (
+        "CREATE TABLE `u` (\n  `key` int,\n  `password` varchar(64) DEFAULT NULL,\n"
+        "  KEY `by_key` (`key`)\n) ENGINE=InnoDB;\n\n"
+        "LOCK TABLES `u` WRITE;\nINSERT INTO `u` VALUES ",
+        "({n},'{secret}')",
+        ",",
     ),
     "80 columns": (
         f"INSERT INTO u ({', '.join(WIDE[:40])}, password, {', '.join(WIDE[40:])}) VALUES ",
@@ -60,13 +75,15 @@ def test_each_cell_of_a_password_column_is_hidden_and_no_other(name):
     assert stored(text) == hidden
 
 
-@pytest.mark.parametrize("name", ["CSV", "quoted CSV", "a quoted cell", "tabs", "mysql"])
+@pytest.mark.parametrize(
+    "name", ["CSV", "quoted CSV", "a quoted cell", "tabs", "mysql", "SQLite's dump"]
+)
 def test_a_table_in_json_is_read_too(name):
     text, hidden = table(name, 5)
     assert stored(json.dumps({"body": text})) == json.dumps({"body": hidden})
 
 
-@pytest.mark.parametrize("name", ["CSV", "mysqldump", "a statement for each row"])
+@pytest.mark.parametrize("name", ["CSV", "mysqldump", "a statement for each row", "SQLite's dump"])
 @pytest.mark.exhaustive
 def test_tables_that_are_longer_than_a_window_are_read_to_their_ends(name):
     text, hidden = table(name, WINDOW // 10)
@@ -80,6 +97,16 @@ def test_a_dump_is_hidden_wherever_a_window_ends_in_its_statements(rows):
     text, hidden = [";\n".join([one] * statements) for one in table("mysqldump", rows)]
     is_hidden = stored(text) == hidden
     assert is_hidden
+
+
+def test_a_real_dump_of_sqlite_keeps_all_but_its_passwords():
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE TABLE orders (id INTEGER PRIMARY KEY, ref TEXT, note TEXT)")
+        db.execute("CREATE TABLE users (id INTEGER PRIMARY KEY, password TEXT, born REAL)")
+        db.executemany("INSERT INTO orders VALUES (?, 'order7781x', '')", [[n] for n in range(9)])
+        db.executemany("INSERT INTO users VALUES (?, 'tseonial42', 1.5)", [[n] for n in range(9)])
+        dump = "\n".join(db.iterdump())
+    assert stored(dump) == dump.replace("tseonial42", "[redacted:secret]")
 
 
 def test_a_column_of_random_words_is_hidden_whole():
