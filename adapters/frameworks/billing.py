@@ -127,9 +127,11 @@ class Bill:
         reason = "The call never reported back." if error is None else failures.describe(error)
         status, billed = getattr(error, "status_code", None), turn.tap.billed
         is_rejected = isinstance(status, int) and status >= 400
-        if billed and billed[-1].ended:  # The whole reply came, and the framework could not use it.
+        if billed and billed[-1].ended:  # The whole reply came, and the framework did not use it.
             cut_off = self._cut_off(billed[-1].finish_reason, billed[-1].usage.output_tokens)
-            failure, (usage, cost) = e.Failure("invalid_reply", reason), self._figures(billed)
+            is_unusable = error is not None and failures.is_failure(error)
+            failure = e.Failure("invalid_reply" if is_unusable else "interrupted", reason)
+            usage, cost = self._figures(billed)
         elif is_rejected:
             cut_off = (
                 self._cut_off("length") if status == 400 and is_about_the_cap(reason) else None

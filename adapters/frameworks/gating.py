@@ -186,7 +186,4 @@ def _can_answer(lost: PastToolCall, arguments: str) -> bool:
 
 
 def _is_as_expected(call: PastToolCall, name: str, arguments: str) -> bool:
-    expected = call.arguments if call.edit is None else as_text(call.edit)
-    return name == call.asked.name and (
-        is_same_json(expected, arguments) or call.has_arguments(arguments)
-    )
+    return name == call.asked.name and call.has_arguments(arguments)

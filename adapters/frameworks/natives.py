@@ -15,10 +15,12 @@ from decimal import Decimal
 from enum import Enum
 from functools import cache, reduce
 from pathlib import PurePath
-from typing import Any, cast
+from typing import Any, cast, get_args
 from uuid import UUID
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import PydanticCustomError
+from pydantic_core.core_schema import ErrorType
 
 _DEPTH = 40
 _SCALARS = (date, time, timedelta, Decimal, Enum, PurePath, UUID)
@@ -131,6 +133,10 @@ def _fields(value: Any) -> dict[str, Any] | None:
                 or (name not in given and _is_default(one, declared[name].default))
             )
         }
+    if isinstance(value, ValidationError):  # It keeps its state in C.
+        hides = "input_value=" not in str(value)
+        errors = value.errors(include_url=False, include_input=not hides)
+        return {"title": value.title, "errors": errors, "hides_input": hides}
     if isinstance(value, BaseException):
         # Others, such as a vendor's error's request, can have credentials in their text.
         kept = {k: v for k, v in vars(value).items() if _is_data(v) and not k.startswith("__")}
@@ -170,14 +176,26 @@ def _error(kind: Any, fields: dict[str, Any], text: str) -> BaseException:
     if not (kind and issubclass(kind, Exception)):
         return RuntimeError(text)
     try:
+        if kind is ValidationError:
+            return _validation_error(**fields)
+        if issubclass(kind, UnicodeError) and kind.__module__ == "builtins":
+            return kind(*fields["args"])  # type: ignore[no-any-return]
         made: BaseException = kind.__new__(kind)
         for name, value in fields.items():
             object.__setattr__(made, name, value)
         if str(made) == text:
             return made
         return kind(text)  # type: ignore[no-any-return]
-    except (TypeError, AttributeError):  # It keeps its state in C, as pydantic's own do.
+    except (TypeError, AttributeError):  # It keeps its state in C.
         return RuntimeError(text)
+
+
+def _validation_error(title: str, errors: list[Any], hides_input: bool) -> ValidationError:
+    for one in errors:
+        one.setdefault("input", None)
+        if one["type"] not in get_args(ErrorType):
+            one["type"] = PydanticCustomError(one["type"], one["msg"])
+    return ValidationError.from_exception_data(title, errors, hide_input=hides_input)
 
 
 def _name(kind: type) -> str:

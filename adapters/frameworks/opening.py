@@ -163,6 +163,11 @@ async def resume(
     starts_over = not (resumption or earlier.run.parent_id)
     while True:
         _require_resumable(earlier.run)
+        if resumption and earlier.has_gone_past(resumption.call_ids):
+            raise RunStopped(
+                f"Run {earlier.run.id!r} has gone on from a later pause than this state's. "
+                "Resume it with its latest state."
+            )
         given = resumption.answers(earlier.awaited) if resumption else {}
         answers = list(asking.new_answers(recorder, earlier.run.id, earlier.awaited, given))
         extra = resumption.extra if resumption and earlier.awaits else None
@@ -174,6 +179,7 @@ async def resume(
         earlier = await past.read(core, view(draft), earlier)
         if is_taken:
             break
+    earlier.go_back_to(resumption.call_ids if resumption else ())
     lost = [] if resumption and resumption.keeps_steps else earlier.finished_unseen()
     opened = TakenRun(draft, earlier, lost=lost, starts_over=starts_over)
     query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=draft.id)

@@ -1,7 +1,9 @@
 """What a framework's run has done so far, folded from its events, to resume or to replay it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from eventstore.entities import reading
@@ -15,7 +17,7 @@ from eventstore.runs.pending import Approve, Deny, Result
 from eventstore.runs.state import Run, RunStatus, view
 from eventstore.scanner.scanning import has_placeholder
 from eventstore.secrets.redactor import is_lossy
-from eventstore.values.messages import ToolCall
+from eventstore.values.messages import ToolCall, as_text
 
 from . import files, natives
 from .tracking import Asked, Substitute
@@ -118,8 +120,9 @@ class PastToolCall:
         return self.asked.name == name and self.has_arguments(arguments)
 
     def has_arguments(self, arguments: str) -> bool:
-        """Those that the policy dropped may have been any."""
-        return is_same_json(self.arguments, arguments) or has_placeholder(self.arguments)
+        """They may be an approver's. Those that the policy dropped may have been any."""
+        known = [self.arguments] if self.edit is None else [self.arguments, as_text(self.edit)]
+        return any(is_same_json(one, arguments) or has_placeholder(one) for one in known)
 
 
 class Past:
@@ -143,6 +146,7 @@ class Past:
         """The latest with each, for a vendor may use an id again."""
         self.questions: dict[str, Asked] = {}
         self.awaits: tuple[str, ...] = ()
+        self._paused_for: set[str] = set()
         self.kept: dict[str, e.ValuesKept] = {}
         """Those that are not a call's."""
         self.children = Counted()
@@ -162,6 +166,29 @@ class Past:
         while first - 1 in self.cut_short:
             first -= 1
         return [one for one in self.tools.values() if one.invocation >= first and one.has_returned]
+
+    def has_gone_past(self, vendor_ids: Sequence[str]) -> bool:
+        """Whether it has paused for a call of a later reply than theirs, and then made that."""
+        replies = {
+            self.by_vendor_id[id].event.model_call_id
+            for id in vendor_ids
+            if id in self.by_vendor_id
+        }
+        calls = reversed(self.tools.values()) if replies else ()
+        return any(
+            one.has_started and one.approval and one.approval.pending.id in self._paused_for
+            for one in takewhile(lambda one: one.event.model_call_id not in replies, calls)
+        )
+
+    def go_back_to(self, vendor_ids: Sequence[str]) -> None:
+        """If the state with these open calls is from before the last pause, it saw nothing since.
+
+        As after a crash, what the run did meanwhile is then given again from the record.
+        """
+        calls = [self.by_vendor_id[id] for id in vendor_ids if id in self.by_vendor_id]
+        reply = self.models.get(calls[0].event.model_call_id) if calls else None
+        if reply and self.awaits and not any(one.key in vendor_ids for one in self.awaited):
+            self.cut_short.update(range(reply.invocation + 1, self.invocation))
 
     def replies_again(self, call: PastModelCall) -> None:
         """Its reply is given once more, so its vendor's ids stand for its tool calls again."""
@@ -224,6 +251,7 @@ class Past:
                 self.retried.add(self.invocation)
             case e.RunPaused():
                 self.awaits = event.awaits
+                self._paused_for.update(event.awaits)
                 if any(one.pending.kind == "uncertain" for one in self.awaited):
                     self.cut_short.add(self.invocation)
                 for one in self.tools.values():  # Those that began have stopped to ask.

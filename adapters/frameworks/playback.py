@@ -8,7 +8,7 @@ made the framework do it over.
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Any, NoReturn, TypeVar
 
 from msgspec.structs import replace
@@ -26,7 +26,7 @@ from eventstore.runs.history import history
 from eventstore.runs.pending import Answer, Approve, Pending
 from eventstore.runs.state import Run, view
 from eventstore.store import HeadQuery, RowQuery
-from eventstore.values.messages import Message, Reply, as_text
+from eventstore.values.messages import Message, Reply, ToolResult, as_text
 
 from . import asking, describing, files, wire
 from .past import HISTORY, INPUT, Past, PastModelCall, PastToolCall, is_same_json, value_of
@@ -90,7 +90,8 @@ class Playback(Tracker):
             return [event for _, event in found]
 
         events, made = await read(run), cls(log, past, parent)
-        made._sent = await spans.gather(core, run, events, e.MessagesSent, read)
+        sent = await spans.gather(core, run, events, e.MessagesSent, read)
+        made._sent = {id: _in_order(messages) for id, messages in sent.items()}
         if kept := past.kept.get(HISTORY):
             lists = await spans.gather(core, run, [kept], e.ValuesKept, read)
             made.history = files.unsealed(lists[HISTORY])
@@ -198,7 +199,7 @@ class Playback(Tracker):
             if isinstance(self.past.ending, e.RunFailed):
                 await self._wait_to_be_cancelled()
             self._diverge(e.ModelRequested(f"m{len(self.past.models) + 1}"))
-        messages = list(storable_messages(request.messages, self._log.core.redactor))
+        messages = _in_order(storable_messages(request.messages, self._log.core.redactor))
 
         def likeness(one: PastModelCall) -> tuple[bool, ...]:
             is_here = _node(one.sent.place) == _node(request.place)
@@ -423,6 +424,16 @@ class Playback(Tracker):
 async def _has_input(core: Core, run: Run) -> bool:
     query = RowQuery(tenant=run.tenant, stream=run.stream, after_version=2, limit=1)
     return any(row.type == e.ValuesKept.__tag__ for row in await core.store.read(query))
+
+
+def _in_order(messages: Sequence[Message]) -> list[Message]:
+    """Results come as their tools end, and in a replay no tool has to wait for an approval."""
+    ordered: list[Message] = []
+    for _, alike in groupby(messages, type):
+        ordered += sorted(
+            alike, key=lambda m: m.call.vendor_id if isinstance(m, ToolResult) else ""
+        )
+    return ordered
 
 
 def _ends_alike(was: e.RunEvent, now: e.RunEvent) -> bool:

@@ -33,6 +33,8 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model
 from pydantic_ai.output import OutputContext
 
+from eventstore.errors import Refused
+from eventstore.execution.executor import Work
 from eventstore.journal import AnyJournal
 from eventstore.runs.pending import Answer, Approve, Deny, Result
 
@@ -69,6 +71,8 @@ class JournalCapability(AbstractCapability[Any]):
     _tracker: Tracker | None = None
     """A run's own copy has one, unless another capability has the run in a replay."""
     _results: DeferredToolResults | None = None
+    _history: list[Any] | None = None
+    """The conversation that the run goes on from, until the run has started."""
     _preparer: Preparer
     _arguments: dict[str, tuple[RawArguments | None, Any]]
     """By call, as written and as validated. Filling in a default is no edit by middleware."""
@@ -80,13 +84,15 @@ class JournalCapability(AbstractCapability[Any]):
 
     async def results(self, run_id: str) -> DeferredToolResults:
         """What resumes a paused run with the answers given through `runs.answer`."""
-        return results_of(
-            await self._recorder.bridge.acall(asking.answered(self._recorder, run_id))
-        )
+        return results_of(await self._recorder.bridge.acall(self._answered(run_id)))
 
     def results_sync(self, run_id: str) -> DeferredToolResults:
         """`results`, for code with no event loop."""
-        return results_of(self._recorder.bridge.call(asking.answered(self._recorder, run_id)))
+        return results_of(self._recorder.bridge.call(self._answered(run_id)))
+
+    def _answered(self, run_id: str) -> Work[list[Asked]]:
+        """Pydantic AI takes all of a pause's answers at once."""
+        return asking.answered(self._recorder, run_id, batch_of=lambda key: "")
 
     @classmethod
     def get_serialization_name(cls) -> None:
@@ -124,13 +130,21 @@ class JournalCapability(AbstractCapability[Any]):
         return result
 
     async def before_node_run(self, ctx: Context, *, node: Any) -> Any:
-        """The run starts here, for only its first node has the answers that it is resumed with."""
-        if (tracker := self._tracker) and isinstance(node, UserPromptNode):
+        """The run starts here, for only its first node has the answers that it is resumed with.
+
+        That node may refuse a resumption, which must leave a paused run as it is. So a resumption
+        starts at the second.
+        """
+        if not (tracker := self._tracker):
+            return node
+        if isinstance(node, UserPromptNode):
             self._results = node.deferred_tool_results
-            await tracker.whole(tracker.start())
-            if ctx.messages:
-                history = ModelMessagesTypeAdapter.dump_python(ctx.messages, mode="json")
-                await tracker.whole(tracker.keep_history(history))
+            self._history = ModelMessagesTypeAdapter.dump_python(ctx.messages, mode="json")
+            if _open_calls(ctx.messages):
+                return node
+        if (history := self._history) is not None:
+            self._history = None
+            await tracker.whole(tracker.keep_history(history) if history else tracker.start())
         return node
 
     def get_wrapper_model(self, model: Model) -> Model | None:
@@ -222,6 +236,12 @@ class JournalCapability(AbstractCapability[Any]):
                     if isinstance(result := known.get(id), Result)
                     else Approve(arguments=edit)
                 )
+        missing = [one for one in awaited if one.key and one.key not in answers]
+        if missing and any(one.key in answers for one in awaited):
+            raise Refused(
+                f"{missing[0].pending.id!r} has no answer, and Pydantic AI takes all of a pause's "
+                "answers at once. The run still waits."
+            )
         return answers
 
 

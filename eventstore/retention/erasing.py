@@ -24,6 +24,7 @@ from ..runs.fold import RUN
 from ..runs.graph_events import BaseCopied
 from ..runs.state import Run, RunStatus
 from ..runs.threads import THREAD, RunErased, has_joined
+from ..shelves import SHELF
 from ..store import Head, HeadMoved, HeadQuery, Row, purge
 from ..tasks.fold import TASK, Task, TaskStatus
 from ..values import clock
@@ -56,6 +57,7 @@ class _InUse(Exception):
 
 async def erase(core: Core, reach: ErasureScope, dry_run: bool, progress: OnProgress) -> Receipt:
     receipt = Receipt(core.tenant, clock.utcnow(), dry_run)
+    thread_ids: set[str] = set()
     # Live work can start more while we erase, so look again until there is nothing new.
     while heads := [head for head in await reach.remaining() if head.stream not in receipt.streams]:
         _require_known(heads)
@@ -66,7 +68,23 @@ async def erase(core: Core, reach: ErasureScope, dry_run: bool, progress: OnProg
             receipt.events += dropped
             receipt.streams[head.stream] = proof
             progress(len(receipt.streams))
+        thread_ids.update(one.thread_id for one in heads if one.kind == RUN.kind and one.thread_id)
+    receipt.left += await _left_on_shelves(core, thread_ids, receipt)
     return await _conclude(core, receipt)
+
+
+async def _left_on_shelves(core: Core, thread_ids: set[str], receipt: Receipt) -> list[str]:
+    """Another framework keeps a thread's messages as one whole, from which no run can be cut."""
+    left = []
+    for id in sorted(thread_ids):
+        query = HeadQuery(tenant=core.tenant, kind=SHELF.kind, thread_id=id)
+        shelves = await core.store.find(query)
+        if not all(is_erased(one) or one.stream in receipt.streams for one in shelves):
+            left.append(
+                f"The state that another framework keeps for the thread {id!r} may have the run's "
+                "messages, and sends them again with its next run. Erase the thread to remove them."
+            )
+    return left
 
 
 async def erase_before(

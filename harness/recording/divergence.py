@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -82,25 +83,29 @@ def of_steps(
 
 
 def of_setups(
-    version: int, recorded: SetupChanged, replayed: SetupChanged, mask: Mask
+    version: int, recorded: SetupChanged, replayed: SetupChanged, mask: Mask, is_driven: bool
 ) -> Iterator[Divergence]:
     """One for each part that differs, so that none hides another."""
     if dumps(recorded.setup) == dumps(replayed.setup):  # To `==`, 1 is True.
         return
     shared = {one.name for one in recorded.setup.tools} & {one.name for one in replayed.setup.tools}
-    before, after = _parts(recorded, shared), _parts(replayed, shared)
+    parts_of = partial(_parts, ordered=shared, is_driven=is_driven)
+    before, after = parts_of(recorded), parts_of(replayed)
     changed = [part for part in before | after if before.get(part) != after.get(part)]
     shown: Any = changed and (mask(recorded), mask(replayed))
     for part in changed:
-        difference = _diff(*[_parts(one, shared).get(part, []) for one in shown])
+        difference = _diff(*[parts_of(one).get(part, []) for one in shown])
         yield Divergence(version, shown[0], shown[1], difference, *part)
 
 
-def _parts(event: SetupChanged, ordered: set[str]) -> dict[tuple[str, str], list[str]]:
+def _parts(
+    event: SetupChanged, ordered: set[str], is_driven: bool
+) -> dict[tuple[str, str], list[str]]:
     """The lines of each part, by its kind and subject.
 
     The wire changes how the model is reached, and not what it sees. Structured output varies with
-    the server and the catalog, and its schema is in the instructions anyway.
+    the server and the catalog, and its schema is in the instructions anyway, unless the run
+    `is_driven` by another framework.
     """
     setup, model = event.setup, event.setup.model
     parts: dict[tuple[str, str], dict[str, Any]] = {
@@ -109,6 +114,8 @@ def _parts(event: SetupChanged, ordered: set[str]) -> dict[tuple[str, str], list
         ("settings", ""): {"model.settings": model.settings},
         ("tools", ""): {"tool order": [one.name for one in setup.tools if one.name in ordered]},
     }
+    if is_driven:
+        parts["settings", "output"] = {"output": setup.output}
     for tool in setup.tools:
         schema = {"description": tool.description, "parameters": tool.parameters}
         parts["tools", tool.name] = {f"tools.{tool.name}": schema}

@@ -222,7 +222,8 @@ class ReplayLog(Log):
 
     def differ_in_setup(self, record: Any, today: e.SetupChanged) -> None:
         """Note each part of what a model is shown that differs."""
-        for found in of_setups(record.version, record.event, today, self._mask):
+        is_driven = bool(self.stored.driver)
+        for found in of_setups(record.version, record.event, today, self._mask, is_driven):
             self._divergences.setdefault(found.cause, found)
 
     def add(self, event: e.RunEvent) -> None:

@@ -8,8 +8,10 @@ import random
 from decimal import Decimal
 
 import pydantic
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic_core import PydanticCustomError
 
 from eventstore.adapters.frameworks import natives
 from eventstore.runs import events as e
@@ -94,3 +96,36 @@ def test_a_value_that_pydantic_or_print_cannot_take_is_still_packed():
     values = [Stamp(2020, 1, 1), odd.A, Unprintable()]
     stamp, member, other = natives.unpack(natives.pack(values))
     assert (stamp, str(member), str(other)) == (Stamp(2020, 1, 1), "Odd.A", "<Unprintable>")
+
+
+class Payment(pydantic.BaseModel):
+    cents: int = pydantic.Field(gt=0)
+    code: str = ""
+
+    @pydantic.field_validator("code")
+    @classmethod
+    def known(cls, code):
+        raise ValueError("No such code.") if code else PydanticCustomError("empty", "It is empty.")
+
+
+class Discreet(Payment, hide_input_in_errors=True):
+    pass
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [
+        lambda: Payment(cents="many", code="x"),
+        lambda: Payment(cents=-1, code=""),
+        lambda: Payment(),
+        lambda: Discreet(cents="unseen"),
+        b"\xff".decode,
+    ],
+)
+def test_errors_that_keep_their_state_in_c_come_back_as_they_were(fail):
+    with pytest.raises(ValueError) as raised:
+        fail()
+    stored = json.dumps(natives.pack(raised.value))
+    again = natives.unpack(json.loads(stored))
+    assert (type(again), str(again)) == (raised.type, str(raised.value))
+    assert "unseen" not in stored

@@ -510,3 +510,23 @@ async def test_a_guardrail_that_trips_beside_the_model_call_is_replayed(sdk, our
     ]
     summary = await ours.AgentsReplay(guarded).replay_all(journal)
     assert (summary.ok, summary.runs) == (True, 1), str(summary)
+
+
+async def test_a_turn_replays_though_its_first_tool_waited_and_so_ended_last(sdk, ours):
+    def outer():
+        pay = sdk.function_tool(lambda: "Paid.", name_override="pay", needs_approval=True)
+        ask = agent(sdk, ("pay", {}), "Paid.", name="inner", tools=[pay]).as_tool("ask", "Asks.")
+        look = sdk.function_tool(lambda: "Seen.", name_override="look")
+        calls = [("ask", {"input": "Pay"}), ("look", {})]
+        turn = [sdk.testing.function_call(*one, call_id=f"call-{one[0]}") for one in calls]
+        return agent(sdk, turn, "Done.", tools=[ask, look])
+
+    journal = es.connect(":memory:")
+    runner, first = ours.JournalRunner(journal), outer()
+    waiting = await runner.run(first, "Go")
+    [run] = [one for one in journal.runs.list() if not one.parent_id]
+    journal.runs.answer(run.id, run.pending[0].id, es.Approve())
+    await runner.run(first, await runner.answered(run.id, waiting.to_state()))
+    results = journal.runs.request(run.id, "m2").messages[-2:]
+    assert [one.call.name for one in results] == ["look", "ask"]
+    assert (await ours.AgentsReplay(outer()).replay(journal, run.id)).ok

@@ -5,6 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 import anyio
+import pydantic
 import pytest
 
 import eventstore as es
@@ -477,3 +478,112 @@ async def test_a_setting_of_true_is_not_taken_for_1(ai, ours):
     assert str(sent) == "[{'flag': 1}, {'flag': True}]"
     assert (await ours.PydanticAIReplay(agent(1, True)).replay(journal, run.id)).ok
     assert not (await ours.PydanticAIReplay(agent(1, 1)).replay(journal, run.id)).ok
+
+
+class Teller:
+    """An agent whose every turn asks for `width` payments, each of which needs an approval."""
+
+    def __init__(self, ai, ours, turns=1, width=1):
+        self.journal, self.paid, self.is_down = es.connect(":memory:"), [], False
+
+        def model(messages, info):
+            if self.is_down:
+                raise ConnectionError("The vendor is away.")
+            turn = len(messages) // 2
+            calls = [ai.ToolCallPart("pay", {"cents": 100 * turn + n}) for n in range(width)]
+            return ai.ModelResponse(calls if turn < turns else [ai.TextPart("Done.")])
+
+        def pay(cents: int) -> str:
+            self.paid.append(cents)
+            return "Paid."
+
+        self.recorder = ours.JournalCapability(self.journal)
+        self.agent = ai.Agent(
+            ai.models.function.FunctionModel(model),
+            tools=[ai.Tool(pay, requires_approval=True)],
+            output_type=[str, ai.DeferredToolRequests],
+            capabilities=[self.recorder],
+        )
+        self.replay = ours.PydanticAIReplay(self.agent)
+
+    @property
+    def run(self):
+        [run] = self.journal.runs.list()
+        return run
+
+    async def answer(self, waiting, answer=None):
+        """Answer the first question, and give the keywords that resume the run."""
+        self.journal.runs.answer(self.run.id, self.run.pending[0].id, answer or es.Approve())
+        results = await self.recorder.results(self.run.id)
+        return {"message_history": waiting.all_messages(), "deferred_tool_results": results}
+
+
+async def test_a_call_with_an_approvers_arguments_is_made_once_however_often_it_is_resumed(
+    ai, ours
+):
+    teller = Teller(ai, ours)
+    resume = await teller.answer(await teller.agent.run("Go"), es.Approve(arguments={"cents": 50}))
+    teller.is_down = True
+    for _ in range(2):
+        with pytest.raises(ConnectionError):
+            await teller.agent.run(**resume)
+    teller.is_down = False
+    assert ((await teller.agent.run(**resume)).output, teller.paid) == ("Done.", [50])
+
+
+async def test_a_resumption_that_pydantic_ai_would_refuse_leaves_the_run_waiting(ai, ours):
+    teller = Teller(ai, ours, width=2)
+    waiting = await teller.agent.run("Go")
+    history, first = waiting.all_messages(), waiting.output.approvals[0].tool_call_id
+    with pytest.raises(ai.UserError, match="new user prompt"):
+        await teller.agent.run("Hello?", message_history=history)
+    with pytest.raises(es.Refused, match="has no answer"):
+        half = ai.DeferredToolResults(approvals={first: True})
+        await teller.agent.run(message_history=history, deferred_tool_results=half)
+    assert (teller.run.status, len(teller.run.pending)) == ("paused", 2)
+    with pytest.raises(es.Refused, match="no answer yet"):
+        await teller.answer(waiting)
+    await teller.agent.run(**await teller.answer(waiting))
+    assert (teller.run.output, sorted(teller.paid)) == ("Done.", [0, 1])
+    assert (await teller.replay.replay(teller.journal, teller.run.id)).ok
+
+
+async def test_a_resumption_that_is_delivered_again_repeats_no_call(ai, ours):
+    teller = Teller(ai, ours, turns=3)
+    first = await teller.answer(await teller.agent.run("Go"))
+    waiting = await teller.agent.run(**first)
+    before = teller.run
+    for _ in range(2):
+        assert (await teller.agent.run(**first)).output == waiting.output
+        assert (teller.run.pending, teller.run.model_calls) == (before.pending, 2)
+    waiting = await teller.agent.run(**await teller.answer(waiting))
+    with pytest.raises(es.Refused, match="later pause"):
+        await teller.agent.run(**first)
+    await teller.agent.run(**await teller.answer(waiting))
+    assert (teller.run.output, teller.paid) == ("Done.", [0, 100, 200])
+    assert (await teller.replay.replay(teller.journal, teller.run.id)).ok
+
+
+async def test_a_replay_reports_a_change_to_the_schema_of_a_structured_output(ai, ours):
+    def agent(unit):
+        field = pydantic.Field(description=unit)
+        output = ai.NativeOutput(pydantic.create_model("Refund", amount=(int, field)))
+        reply = ai.ModelResponse([ai.TextPart('{"amount": 1}')])
+        model = ai.models.function.FunctionModel(lambda *_: reply, model_name="shop")
+        return ai.Agent(model, name="shop", output_type=output)
+
+    journal = es.connect(":memory:")
+    await agent("cents").run("Go", capabilities=[ours.JournalCapability(journal)])
+    assert (await ours.PydanticAIReplay(agent("cents")).replay_all(journal)).ok
+    summary = await ours.PydanticAIReplay(agent("dollars")).replay_all(journal)
+    assert [group.name for group in summary.groups] == ["settings:output"]
+
+
+async def test_erasing_one_run_says_that_the_conversation_keeps_its_messages(ai, ours, journal):
+    agent = ai.Agent("test", capabilities=[ours.JournalCapability(journal)])
+    await ours.JournalConversationStore(journal).save(await agent.run("Hi", conversation_id="t"))
+    for scope, is_left in (
+        ({"run_id": journal.runs.list()[0].id}, True),
+        ({"thread_id": "t"}, False),
+    ):
+        assert ("thread 't'" in str(journal.erase(**scope).left)) == is_left
