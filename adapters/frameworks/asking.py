@@ -105,9 +105,9 @@ class Asker:
 
     def _call_id(self, call: ToolCall) -> str | None:
         if call.vendor_id:
-            known = self._past.by_vendor_id.get(call.vendor_id)
+            known = self._past.call_for(call.vendor_id, call.name, call.arguments)
             return known.id if known else self.new_call(call)
-        for one in self._past.by_vendor_id.values():
+        for one in list(self._past.tools.values()):
             is_open = not (
                 one.has_started or one.tries or one.is_settled or one.id in self._claimed
             )

@@ -58,7 +58,7 @@ class ToolGate:
     ) -> GateDecision:
         """It changes nothing but `asker`, for its commit may be tried again."""
         past = self._past
-        call = past.by_vendor_id.get(vendor_id) if vendor_id else None
+        call = past.call_for(vendor_id, name, arguments) if vendor_id else None
         is_over = call and call.has_returned and call.invocation not in past.cut_short
         if is_over and vendor_id.startswith(PLACED):
             call = None  # Its node runs again after a pause, and wants a fresh result.
@@ -95,6 +95,8 @@ class ToolGate:
             call = self._past.by_vendor_id.get(one.call.vendor_id)
             if not call or call.tries or call.is_settled or call.id in under_way:
                 continue
+            if self._is_of_another_branch(call):
+                continue
             if one.is_error:
                 events.append(e.ToolFailed(call.id, e.Failure("error", one.text)))
             elif call.has_started:  # Its tool left the result to the application.
@@ -104,6 +106,11 @@ class ToolGate:
                     e.ToolIntervened(call.id, "before", "framework", "replace", value=one.text)
                 )
         return events
+
+    def _is_of_another_branch(self, call: PastToolCall) -> bool:
+        """Whether a result with its id may be that of a call which waited beside it."""
+        waited = [self._past.tools.get(one.pending.call_id or "") for one in self._past.awaited]
+        return sum(one.asked.vendor_id == call.asked.vendor_id for one in waited if one) > 1
 
     def _is_own(self, call: PastToolCall) -> bool:
         return self._past.tools.get(call.id) is call

@@ -163,7 +163,7 @@ async def resume(
     starts_over = not (resumption or earlier.run.parent_id)
     while True:
         _require_resumable(earlier.run)
-        if resumption and earlier.has_gone_past(resumption.call_ids):
+        if resumption and earlier.has_gone_past(resumption.calls):
             raise RunStopped(
                 f"Run {earlier.run.id!r} has gone on from a later pause than this state's. "
                 "Resume it with its latest state."
@@ -179,7 +179,7 @@ async def resume(
         earlier = await past.read(core, view(draft), earlier)
         if is_taken:
             break
-    earlier.go_back_to(resumption.call_ids if resumption else ())
+    earlier.go_back_to(resumption.calls if resumption else ())
     lost = [] if resumption and resumption.keeps_steps else earlier.finished_unseen()
     opened = TakenRun(draft, earlier, lost=lost, starts_over=starts_over)
     query = HeadQuery(tenant=core.tenant, kind=RUN.kind, parent_id=draft.id)
@@ -263,9 +263,10 @@ async def _resumed(
         ]
     for run in _roots(recorder, recent):
         is_named = invocation.name in (run.agent, run.labels.get(WAITS_IN))
-        if resumption.labels or resumption.call_ids or is_named:
+        if resumption.labels or resumption.calls or is_named:
             earlier = await past.read(core, run)
-            if all(id in earlier.by_vendor_id for id in resumption.call_ids):
+            has_calls = all(one.vendor_id in earlier.by_vendor_id for one in resumption.calls)
+            if resumption.labels or has_calls:
                 return earlier
     return None
 

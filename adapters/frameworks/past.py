@@ -1,7 +1,7 @@
 """What a framework's run has done so far, folded from its events, to resume or to replay it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -167,28 +167,50 @@ class Past:
             first -= 1
         return [one for one in self.tools.values() if one.invocation >= first and one.has_returned]
 
-    def has_gone_past(self, vendor_ids: Sequence[str]) -> bool:
-        """Whether it has paused for a call of a later reply than theirs, and then made that."""
-        replies = {
-            self.by_vendor_id[id].event.model_call_id
-            for id in vendor_ids
-            if id in self.by_vendor_id
-        }
-        calls = reversed(self.tools.values()) if replies else ()
+    def call_for(self, vendor_id: str, name: str, arguments: str | None) -> PastToolCall | None:
+        """The latest call with this id, unless the arguments are those of one in another branch."""
+        latest = self.by_vendor_id.get(vendor_id)
+        if latest and arguments is not None and not latest.is_like(name, arguments):
+            for one in self._alike(ToolCall(name, arguments, vendor_id)):
+                if not one.tries or (one.approval and one.approval.pending.id in self.awaits):
+                    return one
+        return latest
+
+    def has_gone_past(self, open_calls: Sequence[ToolCall]) -> bool:
+        """Whether it has paused for a call of a later reply than theirs, and then made that.
+
+        The same goes if a later call has the id of one, for its answer would be taken for that's.
+        """
+        calls = self._recorded(open_calls)
+        if any(one is not self.by_vendor_id[one.asked.vendor_id] for one in calls):
+            return True
+        replies = {one.event.model_call_id for one in calls}
+        newest_first = reversed(self.tools.values()) if calls else ()
         return any(
             one.has_started and one.approval and one.approval.pending.id in self._paused_for
-            for one in takewhile(lambda one: one.event.model_call_id not in replies, calls)
+            for one in takewhile(lambda one: one.event.model_call_id not in replies, newest_first)
         )
 
-    def go_back_to(self, vendor_ids: Sequence[str]) -> None:
-        """If the state with these open calls is from before the last pause, it saw nothing since.
+    def go_back_to(self, open_calls: Sequence[ToolCall]) -> None:
+        """If the state with these calls is from before the last pause, it saw nothing since.
 
         As after a crash, what the run did meanwhile is then given again from the record.
         """
-        calls = [self.by_vendor_id[id] for id in vendor_ids if id in self.by_vendor_id]
+        calls, ids = self._recorded(open_calls), {one.vendor_id for one in open_calls}
         reply = self.models.get(calls[0].event.model_call_id) if calls else None
-        if reply and self.awaits and not any(one.key in vendor_ids for one in self.awaited):
+        if reply and self.awaits and not any(one.key in ids for one in self.awaited):
             self.cut_short.update(range(reply.invocation + 1, self.invocation))
+
+    def _recorded(self, calls: Sequence[ToolCall]) -> list[PastToolCall]:
+        """Middleware may have edited one, and then its id is all that tells."""
+        known = [one for one in calls if one.vendor_id in self.by_vendor_id]
+        return [next(self._alike(one), self.by_vendor_id[one.vendor_id]) for one in known]
+
+    def _alike(self, call: ToolCall) -> Iterator[PastToolCall]:
+        """Those with its id, tool and arguments, the latest first."""
+        for one in reversed(list(self.tools.values())):
+            if one.asked.vendor_id == call.vendor_id and one.is_like(call.name, call.arguments):
+                yield one
 
     def replies_again(self, call: PastModelCall) -> None:
         """Its reply is given once more, so its vendor's ids stand for its tool calls again."""

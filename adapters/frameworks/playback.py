@@ -251,7 +251,8 @@ class Playback(Tracker):
             self._questions.remove(asked)
             self._log.differ(self.past.records[id(asked.event)], today, "approval", name)
         self._count(tool_calls=1)
-        return ToolTurn(call.id, self._tries[call.id].pop(0).given)
+        was_deferred = asked is not None and asked.pending.kind == "interrupt"
+        return ToolTurn(call.id, self._tries[call.id].pop(0).given, was_deferred=was_deferred)
 
     async def model_replied(self, turn: ModelTurn, reply: Reply, *_: Any) -> None:
         pass

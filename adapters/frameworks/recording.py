@@ -94,7 +94,7 @@ class Recording(Tracker):
         self.depth = parent.depth + 1 if parent else 0
         self.subjects = [*(parent.subjects if parent else ()), *recorder.subjects]
         self._has_started = self._has_ended = False
-        self._folding = threading.Lock()
+        self._starting, self._folding = threading.Lock(), threading.Lock()
         self._id = ""
         self._children: list[Recording] = []
         self._child_ids: dict[str, Recording] = {}
@@ -136,8 +136,18 @@ class Recording(Tracker):
         return child
 
     async def start(self) -> None:
-        if self._has_started:
-            return
+        """Steps may come side by side. If each took the run, one would fence the other out."""
+        while not self._has_started:
+            if not self._starting.acquire(blocking=False):
+                await self._core.executor.sleep(_SHORTEST_WAIT / 10)
+                continue
+            try:
+                if not self._has_started:
+                    await self._start()
+            finally:
+                self._starting.release()
+
+    async def _start(self) -> None:
         await leave_loop()
         if self._core.executor.is_async:
             await load_catalog()
@@ -145,8 +155,6 @@ class Recording(Tracker):
             opened = await self._parent._open_child(self)
         else:
             opened = await opening.open_root(self.recorder, self._invocation)
-        if self._has_started:  # A step beside this one has done it.
-            return
         self._opened, earlier = opened, opened.past
         self._note(opened.draft)
         self._gate = ToolGate(self.recorder, opened)
@@ -445,7 +453,7 @@ class Recording(Tracker):
             # A run below one of the same recorder shares that run's budget, and gets no other.
             has_budget = child.recorder is not self.recorder
             return await opening.start(child.recorder, invocation, id, self.run, has_budget)
-        except Conflict:  # A step beside this one has started it.
+        except Conflict:  # An earlier try has started it.
             return opening.just_started(await reading.require(self._core, RUN, id))
 
     async def _kept(self, call_id: str, value: Any) -> list[e.RunEvent]:

@@ -87,8 +87,8 @@ class Resumption(NamedTuple):
 
     answers: Callable[[Sequence[Asked]], Mapping[str, Answer]]
     """By key, those that it brings for the questions that the run waits with."""
-    call_ids: Sequence[str] = ()
-    """The vendor's ids of calls that the run has had, which tell it from others."""
+    calls: Sequence[ToolCall] = ()
+    """Those that are open in its state. They tell the run from others, and a pause from later."""
     labels: Mapping[str, str] = {}
     extra: Any = None
     """What it brings besides answers, for a replay to bring again."""
@@ -163,6 +163,8 @@ class ToolTurn:
     given: Substitute | None = None
     edit: dict[str, Any] | None = None
     """The arguments that an approver has given in place of the model's."""
+    was_deferred: bool = False
+    """In a replay: the tool left the call to the application, whose answer is `given`."""
 
 
 class Tracker(ABC):

@@ -14,6 +14,7 @@ from agents import Agent, RunConfig, RunResult, RunResultStreaming, RunState, To
 from agents.items import TResponseInputItem
 from agents.run import AgentRunner, get_default_agent_runner, set_default_agent_runner
 
+from eventstore.errors import Refused
 from eventstore.runs.pending import Answer, Approve, Deny
 
 from ..frameworks.tracking import (
@@ -45,6 +46,7 @@ def invocation_of(agent: Agent[Any], input: Input, options: dict[str, Any]) -> F
         asked, given = input.get_interruptions(), _answers_in(input, ())
         resumption = Resumption(
             partial(_answers_in, input),
+            [call for one in asked if (call := items.question_of(one).call)],
             labels=items.labels_of(input._model_responses),
             extra=[one.call_id for one in asked if _is_for_always(input, one)] or None,
             decisions=[
@@ -206,6 +208,10 @@ def _answers_in(state: RunState[Any], awaited: Sequence[Asked]) -> dict[str, Ans
             )
         elif is_approved is not None:
             answers[id] = Deny(why or "")
+    keys = {one.call_id for one in state.get_interruptions()}
+    if keys and any(known) and keys.isdisjoint(known) and not answers:
+        # It would only ask again what has been settled, and withdraw the present questions.
+        raise Refused("This state is from an earlier pause. Resume the run with its latest state.")
     return answers
 
 

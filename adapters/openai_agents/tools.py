@@ -23,6 +23,7 @@ from agents import (
     Tool,
     ToolTimeoutError,
 )
+from agents.agent_tool_state import drop_agent_tool_run_result, get_agent_tool_state_scope
 from agents.run_internal import tool_actions, tool_execution
 from agents.tool import (
     _FunctionToolInvocationResult,
@@ -68,6 +69,9 @@ class TrackedTools:
         tracker, id = self.tracker, context.tool_call_id
         turn = await tracker.acall(tracker.begin_tool(id, tool.name, arguments))
         if turn.given:
+            if tool._is_agent_tool and context.tool_call:  # Else its last questions would stand.
+                scope = get_agent_tool_state_scope(context)
+                drop_agent_tool_run_result(context.tool_call, scope_id=scope)
             return _FunctionToolInvocationResult(turn.given.get(), turn.given.is_denial)
         _report_errors(tool)
         result = await self._run(

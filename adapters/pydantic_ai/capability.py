@@ -37,6 +37,7 @@ from eventstore.errors import Refused
 from eventstore.execution.executor import Work
 from eventstore.journal import AnyJournal
 from eventstore.runs.pending import Answer, Approve, Deny, Result
+from eventstore.values.messages import ToolCall
 
 from ..frameworks import asking, describing, patching
 from ..frameworks.recorder import FrameworkRecorder, RecordedTwice, RecordingOptions
@@ -213,9 +214,9 @@ class JournalCapability(AbstractCapability[Any]):
         return output
 
     def _invocation(self, ctx: Context) -> FrameworkCall:
-        name, ids = (ctx.agent and ctx.agent.name) or "agent", _open_calls(ctx.messages)
-        resumption = Resumption(self._answers, ids, extra=ctx.prompt) if ids else None
-        original = None if ids else {"prompt": ctx.prompt, "usage_limits": ctx.usage_limits}
+        name, calls = (ctx.agent and ctx.agent.name) or "agent", _open_calls(ctx.messages)
+        resumption = Resumption(self._answers, calls, extra=ctx.prompt) if calls else None
+        original = None if calls else {"prompt": ctx.prompt, "usage_limits": ctx.usage_limits}
         return FrameworkCall(
             name, ctx.prompt, ctx.conversation_id, original, resumption, framework=FRAMEWORK
         )
@@ -296,13 +297,15 @@ def _of_result(value: Any) -> Answer:
     return Result(value.return_value if isinstance(value, ToolReturn) else value)
 
 
-def _open_calls(messages: Sequence[ModelMessage]) -> list[str]:
-    """The ids of the last reply's calls that have no result."""
+def _open_calls(messages: Sequence[ModelMessage]) -> list[ToolCall]:
+    """The last reply's calls that have no result."""
     answered: set[str] = set()
     for message in reversed(messages):
         if isinstance(message, ModelResponse):
             return [
-                one.tool_call_id for one in message.tool_calls if one.tool_call_id not in answered
+                ToolCall(one.tool_name, arguments_of(one), one.tool_call_id)
+                for one in message.tool_calls
+                if one.tool_call_id not in answered
             ]
         answered.update(getattr(part, "tool_call_id", "") for part in message.parts)
     return []

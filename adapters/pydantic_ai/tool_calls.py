@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from pydantic_ai import ToolDenied
-from pydantic_ai.exceptions import ApprovalRequired, CallDeferred
+from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ToolFailed
 from pydantic_ai.messages import ToolReturn
 
 from ..frameworks.tracking import CallInDoubt, ToolTurn, Tracker, calling_from, failure_of
@@ -35,8 +35,11 @@ class TrackedCall:
                 self._inside.callback(current.reset, current.set(self))
                 result = await lifecycle
         except _Answered:
-            given = self._turn and self._turn.given
+            assert self._turn
+            given = self._turn.given
             assert given
+            if given.is_denial and self._turn.was_deferred:
+                raise ToolFailed(given.value) from None
             return ToolDenied(given.value) if given.is_denial else given.get()
         except BaseException as error:
             if turn := self._turn:

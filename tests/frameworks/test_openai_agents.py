@@ -530,3 +530,41 @@ async def test_a_turn_replays_though_its_first_tool_waited_and_so_ended_last(sdk
     results = journal.runs.request(run.id, "m2").messages[-2:]
     assert [one.call.name for one in results] == ["look", "ask"]
     assert (await ours.AgentsReplay(outer()).replay(journal, run.id)).ok
+
+
+async def test_an_earlier_state_does_not_ask_again_what_was_settled(sdk, ours):
+    tools = [sdk.function_tool(lambda: "Done.", name_override=n, needs_approval=True) for n in "ab"]
+    inner = agent(sdk, ("a", {}), ("b", {}), "Done.", name="inner", tools=tools)
+    outer = agent(sdk, ("ask", {"input": "7"}), "Done.", tools=[inner.as_tool("ask", "Asks.")])
+    runner = ours.JournalRunner(journal := es.connect(":memory:"))
+    state = (await runner.run(outer, "Hi")).to_state()
+    saved, run = state.to_string(), journal.runs.list()[-1]
+    state.approve(state.get_interruptions()[0])
+    await runner.run(outer, state)
+    with pytest.raises(es.Refused, match="earlier pause"):
+        await runner.run(outer, await sdk.RunState.from_string(outer, saved))
+    assert [one.tool for one in journal.runs.get(run.id).pending] == ["b"]
+
+
+async def test_a_result_for_an_agent_that_was_cut_short_ends_its_questions(sdk, ours):
+    async def pay():
+        resuming.cancel()
+        await asyncio.Event().wait()
+
+    tool = sdk.function_tool(pay, needs_approval=True)
+    inner = agent(sdk, ("pay", {}), name="inner", tools=[tool]).as_tool("ask", "Asks.")
+    outer = agent(sdk, ("ask", {"input": "7"}), "Done.", tools=[inner])
+    runner = ours.JournalRunner(journal := es.connect(":memory:"))
+    state = (await runner.run(outer, "Hi")).to_state()
+    state.approve(state.get_interruptions()[0])
+    saved = state.to_string()
+
+    async def resume():
+        return await runner.run(outer, await sdk.RunState.from_string(outer, saved))
+
+    await asyncio.wait([resuming := asyncio.create_task(resume())])
+    with pytest.raises(es.Refused, match="cut short"):
+        await resume()
+    run = journal.runs.list()[-1]
+    journal.runs.answer(run.id, run.pending[0].id, es.Result("Paid."))
+    assert (await resume()).final_output == "Done."

@@ -587,3 +587,33 @@ async def test_erasing_one_run_says_that_the_conversation_keeps_its_messages(ai,
         ({"thread_id": "t"}, False),
     ):
         assert ("thread 't'" in str(journal.erase(**scope).left)) == is_left
+
+
+async def test_a_deferred_call_that_was_denied_replays(ai, ours):
+    def work(turn: int) -> str:
+        raise ai.CallDeferred
+
+    recorder = ours.JournalCapability(journal := es.connect(":memory:"))
+    outputs = [str, ai.DeferredToolRequests]
+    agent = ai.Agent(calls_work(ai, 1), tools=[work], output_type=outputs, capabilities=[recorder])
+    history = (await agent.run("Go")).all_messages()
+    [run] = journal.runs.list(status="paused")
+    journal.runs.answer(run.id, run.pending[0].id, es.Deny("No."))
+    await agent.run(message_history=history, deferred_tool_results=await recorder.results(run.id))
+    assert (await ours.PydanticAIReplay(agent).replay(journal, run.id)).ok
+
+
+async def test_an_approval_is_not_taken_for_a_later_call_with_the_same_id(ai, ours):
+    made = []
+    agent = ai.Agent(
+        calls_work(ai, 2, "always-the-same"),
+        tools=[ai.Tool(lambda turn: made.append(turn), name="work", requires_approval=True)],
+        output_type=[str, ai.DeferredToolRequests],
+        capabilities=[ours.JournalCapability(es.connect(":memory:"))],
+    )
+    history = (await agent.run("Go")).all_messages()
+    results = ai.DeferredToolResults(approvals={"always-the-same": True})
+    await agent.run(message_history=history, deferred_tool_results=results)
+    with pytest.raises(es.Refused, match="later pause"):
+        await agent.run(message_history=history, deferred_tool_results=results)
+    assert made == [0]
