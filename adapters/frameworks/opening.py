@@ -163,7 +163,7 @@ async def resume(
     starts_over = not (resumption or earlier.run.parent_id)
     while True:
         _require_resumable(earlier.run)
-        if resumption and earlier.has_gone_past(resumption.calls):
+        if resumption and earlier.has_gone_past(resumption.calls, resumption.replied_at):
             raise RunStopped(
                 f"Run {earlier.run.id!r} has gone on from a later pause than this state's. "
                 "Resume it with its latest state."

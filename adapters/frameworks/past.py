@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -176,13 +177,21 @@ class Past:
                     return one
         return latest
 
-    def has_gone_past(self, open_calls: Sequence[ToolCall]) -> bool:
+    def has_gone_past(self, open_calls: Sequence[ToolCall], replied_at: datetime | None) -> bool:
         """Whether it has paused for a call of a later reply than theirs, and then made that.
 
-        The same goes if a later call has the id of one, for its answer would be taken for that's.
+        The same goes if a later call has the id of one, for it would get the earlier one's answer.
+        Where the arguments are equal too, only the time of their reply tells which is meant.
         """
         calls = self._recorded(open_calls)
-        if any(one is not self.by_vendor_id[one.asked.vendor_id] for one in calls):
+        asked_since = [
+            one
+            for call in open_calls
+            for one in self._alike(call)
+            if replied_at and one.approval and (at := one.approval.pending.asked_at)
+            if at >= replied_at and self.by_vendor_id[call.vendor_id].approval
+        ]
+        if any(one is not self.by_vendor_id[one.asked.vendor_id] for one in calls + asked_since):
             return True
         replies = {one.event.model_call_id for one in calls}
         newest_first = reversed(self.tools.values()) if calls else ()

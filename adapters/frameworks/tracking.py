@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 from eventstore.errors import Refused
@@ -96,6 +97,8 @@ class Resumption(NamedTuple):
     """Whether its state is saved at each step, and not only when an invocation ends."""
     decisions: Sequence[tuple[Question, Answer]] = ()
     """Those to record if no recorded run has asked for them, as when a thread was imported."""
+    replied_at: datetime | None = None
+    """When the reply with its `calls` came, if the state tells."""
 
 
 class FrameworkCall(NamedTuple):

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from datetime import UTC
 from typing import Any, Self, Unpack
 
 from pydantic_ai import (
@@ -215,7 +216,11 @@ class JournalCapability(AbstractCapability[Any]):
 
     def _invocation(self, ctx: Context) -> FrameworkCall:
         name, calls = (ctx.agent and ctx.agent.name) or "agent", _open_calls(ctx.messages)
-        resumption = Resumption(self._answers, calls, extra=ctx.prompt) if calls else None
+        resumption = None
+        if calls:
+            reply = next(one for one in reversed(ctx.messages) if isinstance(one, ModelResponse))
+            at = reply.timestamp.astimezone(UTC)
+            resumption = Resumption(self._answers, calls, extra=ctx.prompt, replied_at=at)
         original = None if calls else {"prompt": ctx.prompt, "usage_limits": ctx.usage_limits}
         return FrameworkCall(
             name, ctx.prompt, ctx.conversation_id, original, resumption, framework=FRAMEWORK

@@ -603,17 +603,24 @@ async def test_a_deferred_call_that_was_denied_replays(ai, ours):
     assert (await ours.PydanticAIReplay(agent).replay(journal, run.id)).ok
 
 
-async def test_an_approval_is_not_taken_for_a_later_call_with_the_same_id(ai, ours):
+@pytest.mark.parametrize("turns", [(0, 1), (0, 0)])
+async def test_an_approval_is_not_taken_for_a_later_call_with_the_same_id(ai, ours, turns):
+    def model(messages, info):
+        calls = [ai.ToolCallPart("work", {"turn": n}, "always-the-same") for n in turns]
+        return ai.ModelResponse([[*calls, ai.TextPart("Done.")][len(messages) // 2]])
+
     made = []
     agent = ai.Agent(
-        calls_work(ai, 2, "always-the-same"),
+        ai.models.function.FunctionModel(model),
         tools=[ai.Tool(lambda turn: made.append(turn), name="work", requires_approval=True)],
         output_type=[str, ai.DeferredToolRequests],
         capabilities=[ours.JournalCapability(es.connect(":memory:"))],
     )
     history = (await agent.run("Go")).all_messages()
     results = ai.DeferredToolResults(approvals={"always-the-same": True})
-    await agent.run(message_history=history, deferred_tool_results=results)
+    later = (await agent.run(message_history=history, deferred_tool_results=results)).all_messages()
     with pytest.raises(es.Refused, match="later pause"):
         await agent.run(message_history=history, deferred_tool_results=results)
     assert made == [0]
+    await agent.run(message_history=later, deferred_tool_results=results)
+    assert made == [*turns]
