@@ -1,7 +1,6 @@
 """Any value that a framework hands over, as something that a run's events can hold."""
 
 import dataclasses
-import json
 import math
 import mimetypes
 import re
@@ -13,11 +12,10 @@ from typing import Any
 import msgspec
 
 from eventstore.values.files import File
-from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult
+from eventstore.values.messages import ModelInfo, Prompt, ToolCall, ToolResult, as_text
 
 from ..providers.endpoint import public_settings
 
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 _DEPTH = 50
 _VENDORS = {"together_ai": "together", "fireworks_ai": "fireworks"}
 _TRANSPORT = {
@@ -68,7 +66,7 @@ def schema(value: Any) -> Any:
 
 
 def text(value: Any) -> str:
-    return value if isinstance(value := plain(value), str) else _encode(value)
+    return as_text(plain(value))
 
 
 def model_info(vendor: str, name: str, settings: Mapping[str, Any]) -> ModelInfo:

@@ -65,7 +65,7 @@ def _text_without(text: str, redactor: Redactor) -> str:
 
 
 def _files(text: str) -> Iterator[re.Match[str]]:
-    """As `_FILE.finditer`, which would spend 20 times as long on the text between them."""
+    """As `_FILE.finditer`, which is slow to pass over the text between them."""
     marks, at = text.encode("ascii", "replace").translate(_MARK_DIGITS), 0
     while (start := marks.find(b"\1" * 16, at)) >= 0:
         # The first of these digits may be the letter of an escape, as in `\n`.

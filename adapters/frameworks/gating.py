@@ -160,7 +160,7 @@ class ToolGate:
         id, name, arguments = asked.id, asked.name, asked.arguments
         again, once = bool(call and call.has_started), not self._recorder.is_repeatable(name)
         started = e.ToolStarted(id, name, again, once)
-        if not call or _is_as_expected(call, name, arguments):
+        if not call or call.is_like(name, arguments):
             return [started]
         target = "" if name == call.asked.name else name
         changed = e.ToolIntervened(id, "before", "framework", "fallback", target)
@@ -190,7 +190,3 @@ class ToolGate:
 def _can_answer(lost: PastToolCall, arguments: str) -> bool:
     """It cannot if the redaction policy dropped its result, or the arguments that it had."""
     return lost.tries[-1].is_whole and is_same_json(lost.arguments, arguments)
-
-
-def _is_as_expected(call: PastToolCall, name: str, arguments: str) -> bool:
-    return name == call.asked.name and call.has_arguments(arguments)

@@ -77,6 +77,8 @@ async def _left_on_shelves(core: Core, thread_ids: set[str], receipt: Receipt) -
     """Another framework keeps a thread's messages as one whole, from which no run can be cut."""
     left = []
     for id in sorted(thread_ids):
+        if THREAD.stream(id) in receipt.streams:  # The whole thread went, with its shelves.
+            continue
         query = HeadQuery(tenant=core.tenant, kind=SHELF.kind, thread_id=id)
         shelves = await core.store.find(query)
         if not all(is_erased(one) or one.stream in receipt.streams for one in shelves):

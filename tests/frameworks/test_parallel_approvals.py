@@ -8,12 +8,6 @@ from .test_langgraph_nesting import ASK, CONFIG, one_node
 
 
 @pytest.fixture
-def journal(sqlite_url):
-    with es.connect(sqlite_url) as opened:
-        yield opened
-
-
-@pytest.fixture
 def ours():
     from eventstore.adapters import langgraph
 
